@@ -1,0 +1,1 @@
+"""Finds visual drift in AI-agent traces."""

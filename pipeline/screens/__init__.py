@@ -1,0 +1,1 @@
+"""Two images in, element changes out. Knows nothing of traces."""

@@ -1,0 +1,144 @@
+"""What a comparison of two screens yields. Light to import: a warm cache needs nothing more."""
+
+import hashlib
+from collections.abc import Container
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pipeline.levels import LEVELS, Level, worst
+
+ElementType = Literal["button", "input", "select", "label", "heading", "error", "badge"]
+ChangeKind = Literal["appeared", "changed", "removed", "visual", "moved", "scrolled_in", "scrolled_out"]
+
+ACCEPTED = "accepted"
+MOVEMENTS = ("moved", "scrolled_in", "scrolled_out")
+
+
+class ImageError(Exception):
+    """The bytes are no usable image. `digest` says which of a pair's two it was."""
+
+    def __init__(self, message: str, digest: str = "", *, too_large: bool = False) -> None:
+        super().__init__(message)
+        self.digest = digest
+        self.too_large = too_large
+
+
+class Shot(NamedTuple):
+    """An encoded image and the SHA-256 of its bytes, in hex."""
+
+    digest: str
+    data: bytes
+
+    @classmethod
+    def of(cls, data: bytes) -> "Shot":
+        return cls(hashlib.sha256(data).hexdigest(), data)
+
+
+class Box(NamedTuple):
+    """A rectangle in pixels. The right and bottom edges are outside it."""
+
+    x0: int
+    y0: int
+    x1: int
+    y1: int
+
+
+class Element(Struct, frozen=True):
+    """A piece of text on a screen. An input's text is its label."""
+
+    text: str
+    type: ElementType
+    box: Box
+    value: str | None = None
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """One difference. `box` is in the later image, unless the element is only in the earlier one."""
+
+    change: ChangeKind
+    box: Box
+    fingerprint: str
+    before_box: Box | None = None
+    element_type: ElementType | None = None
+    before_text: str | None = None
+    after_text: str | None = None
+    before_value: str | None = None
+    after_value: str | None = None
+    ignored_by: str | None = None
+
+    @property
+    def drift(self) -> Level:
+        if self.ignored_by:
+            return "none"
+        if self.change in MOVEMENTS:
+            return "minor"
+        return "severe" if self.element_type == "error" and self.change != "removed" else "moderate"
+
+
+class ScreenDiff(Struct, frozen=True, kw_only=True):
+    """The changes between two screens, and what can be said of the screens as wholes.
+
+    `level` and `cause` judge the whole screen (noise, a scroll, navigation); `drift` and `reason` add the
+    changes to that. `fingerprint` is set for a navigation or a blank screen.
+    """
+
+    before_size: tuple[int, int]
+    after_size: tuple[int, int]
+    level: Level
+    cause: str
+    pixels_changed: bool = True
+    changes: tuple[Change, ...] = ()
+    context_similarity: float | None = None
+    context_changed: bool = False
+    scroll_dy: int = 0
+    fingerprint: str | None = None
+    ignored_by: str | None = None
+
+    @property
+    def drift(self) -> Level:
+        return worst(["none" if self.ignored_by else self.level, *(change.drift for change in self.changes)])
+
+    @property
+    def reason(self) -> str:
+        if self.ignored_by:
+            return f"{self.cause} ({self.ignored_by})"
+        real = [change for change in self.changes if LEVELS.index(change.drift) > LEVELS.index("minor")]
+        if self.level == "severe" or not real:
+            rules = sorted({change.ignored_by for change in self.changes if change.ignored_by})
+            only_ignored = rules and self.level == "none"
+            return f"only ignored changes: {', '.join(rules)}" if only_ignored else self.cause
+        if self.drift == "severe":
+            return "an error appeared"
+        kinds = [change.change for change in real]
+        return ", ".join(f"{kinds.count(kind)} {kind}" for kind in sorted(set(kinds)))
+
+    def accepting(self, fingerprints: Container[str]) -> "ScreenDiff":
+        """The same diff, with the changes that a user has accepted no longer counting."""
+        changes = tuple(
+            replace(c, ignored_by=ACCEPTED) if not c.ignored_by and c.fingerprint in fingerprints else c
+            for c in self.changes
+        )
+        accepted = self.fingerprint is not None and self.fingerprint in fingerprints
+        return replace(self, changes=changes, ignored_by=ACCEPTED if accepted else self.ignored_by)
+
+
+class Inspection(Struct, frozen=True, kw_only=True):
+    """A diff with both screens read whole, for a person or an agent to look at."""
+
+    diff: ScreenDiff
+    before_phash: str
+    after_phash: str
+    elements: tuple[Element, ...]
+    unchanged: tuple[Element, ...]
+    debug: dict[str, object]
+
+
+def fingerprint(*parts: str | bytes | None) -> str:
+    """A short, stable name for a finding. Users store these, so the recipe must not change."""
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part.encode() if isinstance(part, str) else part or b""
+        digest.update(len(data).to_bytes(4, "big") + data)
+    return digest.hexdigest()[:16]

@@ -1,0 +1,161 @@
+"""The six published tables, each declared once. A release may only add nullable columns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+
+SCHEMA_VERSION = 1
+
+TEXT, BOOL, INT, LONG, FLOAT = pa.string(), pa.bool_(), pa.int32(), pa.int64(), pa.float64()
+TIME = pa.timestamp("us", tz="UTC")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: pa.DataType
+    doc: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    row: str
+    columns: tuple[Column, ...]
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        return pa.schema([(column.name, column.type) for column in self.columns])
+
+
+def _sides(name: str, type_: pa.DataType, doc: str) -> tuple[Column, ...]:
+    return tuple(Column(f"{side}_{name}", type_, doc.format(side=side)) for side in ("baseline", "candidate"))
+
+
+_RUN_ID = Column("run_id", TEXT, "The run that wrote the row.")
+_TRACE = Column("trace", TEXT, "The pairing key: by default the relative path without its extension.")
+_PAIR_INDEX = Column("pair_index", INT, "The pair's place in its aligned trace, from 0.")
+_SIDE = Column("side", TEXT, "`baseline` or `candidate`.")
+_EDGES = {"x0": "Left", "y0": "Top", "x1": "Right", "y1": "Bottom"}
+
+RUNS = Table(
+    "runs",
+    "a run",
+    (
+        _RUN_ID,
+        Column("started_at", TIME, "When the run started."),
+        Column("finished_at", TIME, "When its last shard was done."),
+        Column("baseline", TEXT, "The baseline archive."),
+        Column("candidate", TEXT, "The candidate archive."),
+        Column("blob_stores", TEXT, "The blob stores that were searched, as a JSON list."),
+        Column("schema_version", INT, "The version of these tables."),
+        Column("tool_version", TEXT, "The version of `pipeline`."),
+        Column("settings", TEXT, "The settings in force, as JSON."),
+        Column("shards", INT, "How many shards the work was cut into."),
+        Column("shards_reused", INT, "How many of them an interrupted run had already finished."),
+        Column("plan_seconds", FLOAT, "Time spent finding and pairing traces."),
+        Column("read_seconds", FLOAT, "Time spent reading traces, summed over shards."),
+        Column("align_seconds", FLOAT, "Time spent aligning steps, summed over shards."),
+        Column("score_seconds", FLOAT, "Time spent on hashes and embeddings, summed over shards."),
+        Column("screens_seconds", FLOAT, "Time spent comparing screens, summed over shards."),
+        Column("write_seconds", FLOAT, "Time spent writing Parquet, summed over shards."),
+    ),
+)
+
+TRACES = Table(
+    "traces",
+    "a trace of either side",
+    (
+        _RUN_ID,
+        _TRACE,
+        Column("status", TEXT, "`compared`, `baseline_only`, `candidate_only`, `unreadable` or `ambiguous`."),
+        *_sides("path", TEXT, "The {side}'s file."),
+        *_sides("blobs", INT, "How many blobs the {side} holds."),
+        Column("severity", TEXT, "The worst `severity` of its pairs. Null if it could not be judged."),
+        Column("drift", TEXT, "The worst `drift` of its pairs. Null if it could not be judged: not clean."),
+        Column("first_drift_index", INT, "The `pair_index` of the first pair whose `drift` is not none."),
+    ),
+)
+
+TRACE_TAGS = Table(
+    "trace_tags",
+    "a tag",
+    (_RUN_ID, _TRACE, _SIDE, Column("key", TEXT, "The tag's name."), Column("value", TEXT, "Its value.")),
+)
+
+PAIRS = Table(
+    "pairs",
+    "an aligned pair, or an unmatched blob",
+    (
+        _RUN_ID,
+        _TRACE,
+        _PAIR_INDEX,
+        *_sides("index", INT, "The blob's place in the {side}, from 0. Null if that side has none."),
+        *_sides("blob_id", TEXT, "The {side} blob's content id."),
+        Column("mime", TEXT, "The candidate's media type, or else the baseline's."),
+        Column("tier", TEXT, "`unmatched`, `identical`, `semantic`, `phash` or `no_signal`."),
+        Column("hamming", INT, "The distance between the dHashes, 0 to 64."),
+        Column("cosine", FLOAT, "The cosine of the embeddings."),
+        Column("severity", TEXT, "Shadow's verdict, from the records alone."),
+        Column("drift", TEXT, "The verdict to act on: `none`, `minor`, `moderate` or `severe`."),
+        Column("reason", TEXT, "Why the pair got its `drift`, in a few words."),
+        Column("element_status", TEXT, "Whether the screens were compared, and if not, why."),
+        Column("context_similarity", FLOAT, "The share of elements that both screens hold, if measured."),
+        Column("context_changed", BOOL, "Whether the candidate shows another page altogether."),
+        Column("scroll_dy", INT, "How far the content moved down, in pixels. Negative is up."),
+        Column("fingerprint", TEXT, "Names a navigation, a blank screen or an unmatched step across runs."),
+        Column("ignored_by", TEXT, "`accepted` if the pair's own `fingerprint` was accepted."),
+        *_sides("action", TEXT, "The agent's last action before the {side}'s screen."),
+        *_sides("width", INT, "The {side} image's width, if it was opened."),
+        *_sides("height", INT, "The {side} image's height, if it was opened."),
+    ),
+)
+
+ELEMENT_CHANGES = Table(
+    "element_changes",
+    "a change in a pair",
+    (
+        _RUN_ID,
+        _TRACE,
+        _PAIR_INDEX,
+        Column(
+            "change",
+            TEXT,
+            "`appeared`, `changed`, `removed`, `visual`, `moved`, `scrolled_in` or `scrolled_out`.",
+        ),
+        Column("element_type", TEXT, "`button`, `input`, `select`, `label`, `heading`, `error` or `badge`."),
+        Column("before_text", TEXT, "The text in the baseline. For an input, its label."),
+        Column("after_text", TEXT, "The text in the candidate. For an input, its label."),
+        Column("before_value", TEXT, "An input's value in the baseline."),
+        Column("after_value", TEXT, "An input's value in the candidate."),
+        *(
+            Column(name, INT, f"{edge} edge in the candidate; if `removed` or `scrolled_out`, the baseline.")
+            for name, edge in _EDGES.items()
+        ),
+        *(
+            Column(f"before_{name}", INT, f"{edge} edge in the baseline, if the element is there.")
+            for name, edge in _EDGES.items()
+        ),
+        Column("drift", TEXT, "The verdict that this change alone gives. `none` if it is ignored."),
+        Column("fingerprint", TEXT, "Equal for the same change in any trace or run."),
+        Column("ignored_by", TEXT, "The ignore rule that hides the change, or `accepted`."),
+    ),
+)
+
+PROBLEMS = Table(
+    "problems",
+    "something skipped or repaired",
+    (
+        _RUN_ID,
+        _TRACE,
+        _SIDE,
+        Column("path", TEXT, "The file at fault."),
+        Column("line", LONG, "The line at fault, from 1, as an editor counts."),
+        Column("code", TEXT, "The cause, as a short name to group by."),
+        Column("message", TEXT, "The cause and the mend, in words."),
+        Column("incomplete", BOOL, "True if something went unchecked (exit code 5); false if repaired."),
+    ),
+)
+
+TABLES = (RUNS, TRACES, TRACE_TAGS, PAIRS, ELEMENT_CHANGES, PROBLEMS)
