@@ -1,31 +1,60 @@
 """One way to name a file or folder, on a local disk or in a bucket."""
 
+import os
 import posixpath
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from os import PathLike, fspath
-from os.path import abspath
+from typing import TYPE_CHECKING
 
-import fsspec
+from pipeline.errors import InputError, PipelineError
+
+if TYPE_CHECKING:
+    from fsspec import AbstractFileSystem
+
+Where = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
 class Location:
-    """An absolute local path or an `s3://` URL. Plain data, so it travels to workers."""
+    """An absolute local path or an `s3://` URL. Plain data, so it travels to workers.
+
+    No method reads `*` or `[` as a pattern.
+    """
 
     url: str
 
     @classmethod
-    def of(cls, where: str | PathLike[str]) -> "Location":
-        text = fspath(where)
-        return cls(text.rstrip("/") if text.startswith("s3://") else abspath(text))
+    def of(cls, where: Where) -> "Location":
+        text = os.fspath(where)
+        if re.match(r"s3://[^/]", text):
+            return cls(text.rstrip("/"))
+        # An unset shell variable gives "", which would otherwise mean the working folder.
+        if not text or re.match(r"\w+://", text):
+            raise InputError(f"{text!r} is neither a local path nor an s3://bucket/prefix URL.")
+        return cls(os.path.abspath(os.path.expanduser(text)))
 
     @property
     def is_local(self) -> bool:
         return not self.url.startswith("s3://")
 
     @property
-    def fs(self) -> fsspec.AbstractFileSystem:
-        return fsspec.filesystem("file" if self.is_local else "s3")
+    def fs(self) -> "AbstractFileSystem":
+        import fsspec
+
+        if self.is_local:
+            return fsspec.filesystem("file")
+        try:
+            # Other processes write to the bucket, so a remembered listing would be a wrong one.
+            return fsspec.filesystem("s3", use_listings_cache=False)
+        except ImportError as error:
+            raise PipelineError(f"{self} needs the `s3` extra: pip install '.[s3]'") from error
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.url)
 
     @property
     def parent(self) -> "Location":
@@ -36,3 +65,61 @@ class Location:
 
     def __str__(self) -> str:
         return self.url
+
+    def exists(self) -> bool:
+        return bool(self.fs.exists(self.url))
+
+    def read(self) -> bytes:
+        return bytes(self.fs.cat_file(self.url))
+
+    def write(self, data: bytes, *, durable: bool = False) -> None:
+        """Readers see the whole file or none of it; if `durable`, even after a power cut."""
+        if not self.is_local:
+            self.fs.pipe_file(self.url, data)
+            return
+        os.makedirs(self.parent.url, exist_ok=True)
+        draft = self.parent / f".{os.urandom(8).hex()}.tmp"
+        try:
+            with open(draft.url, "wb") as file:
+                file.write(data)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            os.replace(draft.url, self.url)
+        except OSError as error:
+            draft.remove()
+            raise OSError(error.errno, error.strerror, self.url) from error
+
+    def children(self) -> list["Location"]:
+        """What a folder holds, by name. An absent folder holds nothing."""
+        try:
+            paths = self.fs.ls(self.url, detail=False)
+        except FileNotFoundError:
+            return []
+        return [self / name for name in sorted(map(posixpath.basename, paths)) if name]
+
+    def remove(self) -> None:
+        """Deletes a file, or a folder and all in it, if it is there."""
+        with suppress(FileNotFoundError):
+            if not self.is_local:
+                for path in self.fs.find(self.url):
+                    self.fs.rm_file(path)
+            elif os.path.isdir(self.url) and not os.path.islink(self.url):
+                shutil.rmtree(self.url)
+            else:
+                os.remove(self.url)
+
+
+@contextmanager
+def storage_errors(stage: str, advice: str) -> Iterator[None]:
+    """Turns a failure of the disk or the bucket into an error that names the stage and the mend."""
+    try:
+        yield
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        raise PipelineError(f"{stage}: {error.strerror or error}{place}. {advice}") from error
+    except Exception as error:
+        # s3fs lets botocore's own errors through: no credentials, no answer, a malformed bucket name.
+        if not type(error).__module__.startswith("botocore"):
+            raise
+        raise PipelineError(f"{stage}: {error}. Check the AWS_* settings.") from error

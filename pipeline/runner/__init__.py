@@ -1,0 +1,1 @@
+"""Plans a run, has workers do its shards, and publishes the result."""
