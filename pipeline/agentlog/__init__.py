@@ -1,0 +1,1 @@
+"""Finds, pairs, reads and writes `.agentlog` traces and their blobs."""

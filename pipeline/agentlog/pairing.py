@@ -1,0 +1,96 @@
+"""Says which baseline trace belongs to which candidate trace."""
+
+import unicodedata
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import zip_longest
+
+from msgspec import Struct
+
+from pipeline.agentlog.blobs import REDACTION
+from pipeline.agentlog.files import TraceFile, find_traces, path_key, printable, trace_file
+from pipeline.agentlog.problems import Problem, Refusal
+from pipeline.agentlog.reader import tags_of
+from pipeline.agentlog.records import decode_json, read_records
+from pipeline.storage import Location
+
+# Reading a first line is all waiting, in a bucket.
+_HEADER_THREADS = 16
+
+
+class TracePair(Struct, frozen=True, gc=False):
+    """One row of `traces`. With a `fault`, the files cannot be said to belong together."""
+
+    key: str
+    baseline: TraceFile | None
+    candidate: TraceFile | None
+    fault: Problem | None = None
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in (self.baseline, self.candidate) if file)
+
+
+def pair_traces(baseline: Location, candidate: Location, pair_by: str) -> list[TracePair]:
+    """Every file is in exactly one pair, and no two pairs have the same key. Sorted by key."""
+    groups: dict[tuple[str, bool], tuple[list[TraceFile], list[TraceFile]]] = defaultdict(lambda: ([], []))
+    for side, archive in enumerate((baseline, candidate)):
+        files = find_traces(archive)
+        for (path, file), key in zip(files.items(), _keys(files, pair_by), strict=True):
+            groups[key or path_key(path), key is None][side].append(file)
+
+    names = {key for key, _ in groups}
+    pairs: dict[str, TracePair] = {}
+    for (key, keyless), (befores, afters) in sorted(groups.items()):
+        fault = _no_key(pair_by) if keyless else _shared_key(key, befores, afters)
+        copy = 1
+        for before, after in zip_longest(befores, afters):
+            name = key
+            while name in pairs or (name != key and name in names):
+                copy += 1
+                name = f"{key} ({copy})"
+            pairs[name] = TracePair(name, before, after, fault)
+    return [pairs[name] for name in sorted(pairs)]
+
+
+def pair_files(before: Location, after: Location) -> TracePair:
+    return TracePair(path_key(after.name), trace_file(before), trace_file(after))
+
+
+def _keys(files: dict[str, TraceFile], pair_by: str) -> list[str | None]:
+    if pair_by == "path":
+        return [path_key(path) for path in files]
+    with ThreadPoolExecutor(_HEADER_THREADS) as pool:
+        return list(pool.map(partial(_recorded_key, pair_by), files.values()))
+
+
+def _recorded_key(pair_by: str, file: TraceFile) -> str | None:
+    try:
+        _, first = next(read_records(file.url, []))
+        if pair_by == "session_tag":
+            meta = decode_json(first.meta)
+            key = meta.get("session_tag") if isinstance(meta, dict) else None
+        else:
+            key = tags_of(first).get(pair_by.removeprefix("tag:"))
+    except Refusal:
+        return None  # Reading the trace meets the same refusal, and reports it.
+    if not isinstance(key, str) or not key or REDACTION.search(key):
+        return None
+    return unicodedata.normalize("NFC", key)
+
+
+def _no_key(pair_by: str) -> Problem:
+    message = f"The first record has no `{pair_by}`, or it is redacted. Record one, or use another --pair-by."
+    return Problem("no_key", message)
+
+
+def _shared_key(key: str, befores: list[TraceFile], afters: list[TraceFile]) -> Problem | None:
+    crowd = max(befores, afters, key=len)
+    if len(crowd) == 1:
+        return None
+    message = (
+        f"{len(crowd)} traces of one side share the key {key!r}, among them {printable(crowd[0].url)} and "
+        f"{printable(crowd[1].url)}. Remove one, or use a --pair-by that tells them apart."
+    )
+    return Problem("shared_key", message)

@@ -1,0 +1,123 @@
+"""Streams the records of a trace file. Payloads stay undecoded until someone needs them."""
+
+import codecs
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from io import BufferedIOBase
+from typing import Any
+
+import msgspec
+
+from pipeline.agentlog.files import open_file
+from pipeline.agentlog.problems import Problem, Refusal
+
+VERSION = "0.1"
+# Shadow's stated limit is 16 MiB, which a history of inline screenshots passes.
+MAX_LINE_BYTES = 256 * 2**20
+# Streamed `chunk` records make long files, yet nowhere near this. It bounds the time that a bomb takes.
+MAX_LINES = 10_000_000
+# A file with more is some other format, and would flood `problems`.
+MAX_BAD_LINES = 100
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_NULL = msgspec.Raw(b"null")
+
+
+class Record(msgspec.Struct, gc=False):
+    kind: str
+    version: str | float = VERSION
+    payload: msgspec.Raw = _NULL
+    meta: msgspec.Raw = _NULL
+
+
+_decode_record = msgspec.json.Decoder(Record).decode
+_decode_any = msgspec.json.Decoder(float_hook=float).decode
+
+
+def read_records(url: str, problems: list[Problem]) -> Iterator[tuple[int, Record]]:
+    """Yields records with their line numbers, and adds bad lines to `problems`. Raises `Refusal`."""
+    try:
+        with open_file(url) as file:
+            head = file.peek(4)[:4]
+            if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head in (b'{\0"\0', b'\0{\0"'):
+                raise Refusal("wrong_encoding", "The file is UTF-16 or UTF-32. Save it as UTF-8.")
+            stream = gzip.GzipFile(fileobj=file) if head.startswith(_GZIP_MAGIC) else file
+            yield from _records(stream, problems)
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise Refusal("not_a_trace", f"The gzip data is damaged ({error}). Copy the file again.") from error
+    except OSError as error:
+        raise Refusal("cannot_open", f"The file cannot be read: {error.strerror or error}.") from error
+
+
+def decode_json(raw: msgspec.Raw) -> Any:
+    """Any part of a record, with stray bytes from another encoding replaced. Raises `Refusal`."""
+    try:
+        return _decode_any(str(raw, "utf-8", "replace"))
+    except (RecursionError, ValueError) as error:
+        raise Refusal(
+            "past_limit", f"The JSON is nested too deeply, or a number too long: {error}."
+        ) from error
+
+
+def _records(stream: BufferedIOBase, problems: list[Problem]) -> Iterator[tuple[int, Record]]:
+    number, empty = 0, True
+    faults: list[Problem] = []
+    try:
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
+            if len(line) > MAX_LINE_BYTES or number > MAX_LINES:
+                limit = f"{MAX_LINES:,} lines" if number > MAX_LINES else f"{MAX_LINE_BYTES >> 20} MiB a line"
+                raise Refusal("past_limit", f"The file is past the limit of {limit}.", number)
+            if line.isspace():
+                continue
+            try:
+                record = _decode_record(line)
+            except ValueError:
+                mended = _second_try(line, number, faults)
+                if mended is None:
+                    continue
+                record = mended
+            if record.version != VERSION and str(record.version).partition(".")[0] != "0":
+                message = f"The format's version is {record.version!r:.40}, and only 0.x is known."
+                raise Refusal("unknown_version", message, number)
+            empty = False
+            yield number, record
+    except EOFError:
+        faults.append(_cut(number + 1))
+    except RecursionError as error:
+        raise Refusal("past_limit", "The JSON is nested too deeply.", number) from error
+    if empty and not faults:
+        raise Refusal("empty_file", "The file is empty. The agent may have died before its first record.")
+    if empty:
+        raise _not_a_trace("No line is a record", faults[0])
+    problems += faults
+
+
+def _second_try(line: bytes, number: int, faults: list[Problem]) -> Record | None:
+    """Takes what writers leave in JSON and msgspec refuses: a BOM, NaN, half of an emoji."""
+    text = line.decode("utf-8-sig", "replace")
+    if not text.strip():
+        return None
+    try:
+        value = json.loads(text, parse_constant=lambda _: None)
+        return _decode_record(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    except ValueError as error:
+        is_json = not isinstance(error, json.JSONDecodeError)
+        cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+        skipped = Problem("bad_line", f"The line is not a record ({cause}), and was skipped.", number)
+        faults.append(skipped if is_json or line.endswith(b"\n") else _cut(number))
+    if len(faults) > MAX_BAD_LINES:
+        raise _not_a_trace(f"More than {MAX_BAD_LINES} lines are not records", faults[0])
+    return None
+
+
+def _cut(number: int) -> Problem:
+    message = "The file ends in mid-record: its writer or a copy was interrupted. Earlier records were kept."
+    return Problem("cut_short", message, number)
+
+
+def _not_a_trace(cause: str, first: Problem) -> Refusal:
+    message = f"{cause}. A trace is UTF-8, with one whole JSON object a line, each with a `kind`."
+    return Refusal("not_a_trace", message, first.line)

@@ -1,0 +1,1 @@
+"""Aligns the steps of paired traces and judges each pair."""

@@ -1,0 +1,117 @@
+"""The best order-preserving pairing of two runs of steps, given how alike any two steps are."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Link = tuple[int, int]
+Steps = NDArray[np.intp]
+Scores = NDArray[np.float64]
+# For each of some baseline steps and each of some candidate steps: 1 for sure partners, near 0 for strangers.
+Likeness = Callable[[Steps, Steps], Scores]
+
+# Leaving the diagonal and coming back costs 0.36. One sure pair pays for that; strangers never do, so a
+# replaced screen stays one pair. Longer gaps cost little more, since agents take whole detours.
+GAP_OPEN = 0.16
+GAP_EXTEND = 0.02
+# Up to this many steps on the shorter side, every pairing is scored. Past it, this many are landmarks.
+LANDMARKS = 24
+# Only the most promising pairings enter the search, whose time is their square.
+MAX_CANDIDATES = 1024
+# A partner scores at least this share of a step's best score, even when a clock favours another.
+PARTNER_SHARE = 0.6
+# Below this likeness, a landmark's best partner is only the least unlike of strangers.
+SURE = 0.35
+
+
+def link(rows: range, cols: range, likeness: Likeness) -> list[Link]:
+    """Long runs are cut at landmarks that find their partner, so time grows as n log n."""
+    if not rows or not cols:
+        return []
+    if len(rows) > len(cols):
+        return [(i, j) for j, i in link(cols, rows, lambda a, b: likeness(b, a).T)]
+    down, across = np.array(rows), np.array(cols)
+    if len(rows) <= LANDMARKS:
+        links = _best_chain(down, likeness(down, across), rows, cols)
+        return fill(links, rows, cols, _in_step)
+    landmarks = _landmarks(down, across, likeness, rows, cols)
+    if not landmarks:
+        return _in_step(rows, cols)
+    return fill(landmarks, rows, cols, lambda some_rows, some_cols: link(some_rows, some_cols, likeness))
+
+
+def fill(
+    links: list[Link], rows: range, cols: range, between: Callable[[range, range], list[Link]]
+) -> list[Link]:
+    """`links`, and what `between` makes of each stretch before, between and after them."""
+    filled: list[Link] = []
+    for (i0, j0), (i1, j1) in pairwise([(rows.start - 1, cols.start - 1), *links, (rows.stop, cols.stop)]):
+        filled += between(range(i0 + 1, i1), range(j0 + 1, j1))
+        filled.append((i1, j1))
+    return filled[:-1]
+
+
+def relative(distance: Scores, noise: float) -> Scores:
+    """1 where two steps are each other's nearest, and less the more a rival is nearer to either."""
+    nearest = np.minimum(distance.min(axis=1, keepdims=True), distance.min(axis=0, keepdims=True))
+    scores: Scores = (nearest + noise) / (distance + noise)
+    return scores
+
+
+def _in_step(rows: range, cols: range) -> list[Link]:
+    return list(zip(rows, cols, strict=False))
+
+
+def _landmarks(down: Steps, across: Steps, likeness: Likeness, rows: range, cols: range) -> list[Link]:
+    stride = len(down) / LANDMARKS
+    samples = down[((np.arange(LANDMARKS) + 0.5) * stride).astype(np.intp)]
+    # Scores become yes or no, so that among the visits to one page, order decides and noise does not.
+    links = _best_chain(samples, stride * _partners(likeness(samples, across)), rows, cols)
+    if not links:
+        return []
+    # An inserted step has a nearest partner too, but that one has a better partner elsewhere.
+    returned = _partners(likeness(down, np.array([j for _, j in links])).T)
+    return [(i, j) for at, (i, j) in enumerate(links) if returned[at, i - rows.start]]
+
+
+def _partners(scores: Scores) -> Scores:
+    return (scores >= np.maximum(PARTNER_SHARE * scores.max(axis=1, keepdims=True), SURE)).astype(np.float64)
+
+
+def _gap_cost(shift: Steps) -> Scores:
+    return np.where(shift == 0, 0.0, GAP_OPEN + GAP_EXTEND * np.abs(shift))
+
+
+def _best_chain(down: Steps, scores: Scores, rows: range, cols: range) -> list[Link]:
+    """The rising links whose scores, less the cost of the gaps between them, sum highest."""
+    first, last = cols.start - rows.start, cols.stop - rows.stop
+    offsets = np.array(cols) - down[:, None]
+    promise = scores - np.minimum(_gap_cost(offsets - first), _gap_cost(offsets - last)) / len(rows)
+    best = np.sort(np.argsort(-promise, axis=1, kind="stable")[:, : MAX_CANDIDATES // len(down)], axis=1)
+    row, col = np.repeat(np.arange(len(down)), best.shape[1]), best.ravel()
+    row, col = row[scores[row, col] > 0], col[scores[row, col] > 0]
+    offset = offsets[row, col]
+
+    total = scores[row, col] - _gap_cost(offset - first)
+    previous = np.full(len(row), -1)
+    for at in np.unique(row)[1:]:
+        here, above = np.flatnonzero(row == at), np.flatnonzero(row < at)
+        via = total[above] - _gap_cost(offset[here, None] - offset[above]) + scores[at, col[here], None]
+        via[col[above] >= col[here, None]] = -np.inf
+        better = via.max(axis=1) > total[here] - 1e-9
+        # Ties go to the latest link and the earliest column, which puts a repeated screen's extra visit last.
+        previous[here[better]] = _first_best(via + row[above] * 1e-7)[better]
+        total[here] = np.maximum(total[here], via.max(axis=1))
+
+    links = []
+    at = int(_first_best(total - _gap_cost(offset - last) + row * 1e-7)) if len(row) else -1
+    while at >= 0:
+        links.append((int(down[row[at]]), cols[col[at]]))
+        at = previous[at]
+    return links[::-1]
+
+
+def _first_best(values: Scores) -> Steps:
+    return np.asarray(np.round(values, 9).argmax(axis=-1))

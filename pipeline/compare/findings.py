@@ -1,0 +1,92 @@
+"""What the pixels say of one aligned pair, or of one unmatched step."""
+
+from collections.abc import Container, Sequence
+
+from msgspec import Struct
+
+from pipeline.compare.images import Fault, Images, Step
+from pipeline.levels import Level
+from pipeline.screens.comparer import Comparer
+from pipeline.screens.model import ACCEPTED, Change, ImageError, Shot, fingerprint
+from pipeline.settings import IgnoreRule
+
+_FAULT_REASONS: dict[Fault, str] = {
+    "missing": "an image is missing",
+    "corrupt": "an image is corrupt",
+    "too_large": "an image is too large",
+    "crashed": "an image crashed the worker",
+    "not_image": "only one side is an image",
+}
+
+
+class Finding(Struct, frozen=True, gc=False):
+    """`drift` is `level`, or `severity` where that counts and is worse."""
+
+    element_status: str
+    level: Level = "none"
+    reason: str | None = None
+    severity_counts: bool = True
+    context_similarity: float | None = None
+    context_changed: bool | None = None
+    scroll_dy: int | None = None
+    fingerprint: str | None = None
+    ignored_by: str | None = None
+    baseline_width: int | None = None
+    baseline_height: int | None = None
+    candidate_width: int | None = None
+    candidate_height: int | None = None
+    changes: tuple[Change, ...] = ()
+
+
+def unmatched(what: str, side: str, identity: str, accepted: Container[str]) -> Finding:
+    """`what` is `step` or `trace`. A step is named by its bytes: a hash would let one acceptance hide others."""
+    name, reason = fingerprint("unmatched", what, side, identity), f"{what} only in the {side}"
+    if name in accepted:
+        return Finding(
+            "unmatched", "none", f"{reason} ({ACCEPTED})", False, fingerprint=name, ignored_by=ACCEPTED
+        )
+    return Finding("unmatched", "severe", reason, fingerprint=name)
+
+
+def compare_steps(
+    before: Step,
+    after: Step,
+    images: Images,
+    comparer: Comparer,
+    rules: Sequence[IgnoreRule],
+    accepted: Container[str],
+) -> Finding:
+    a, b = images.load(before), images.load(after)
+    if a == b == "not_image":
+        return Finding("not_image")
+    if not isinstance(a, Shot) or not isinstance(b, Shot):
+        faults = [fault for fault in (a, b) if not isinstance(fault, Shot)]
+        return _unchecked(min(faults, key=list(_FAULT_REASONS).index))
+    if not images.may_open(before, after):
+        return _unchecked("crashed")
+    try:
+        found = comparer.compare(a, b, rules)
+    except ImageError as error:
+        return _unchecked(images.reject(before if error.digest == a.digest else after, error))
+    diff = found.accepting(accepted)
+    # Otherwise an embedding would keep an accepted redesign flagged for ever.
+    all_accepted = diff.drift != found.drift and diff.drift in ("none", "minor")
+    return Finding(
+        "compared",
+        diff.drift,
+        diff.reason,
+        diff.pixels_changed and not all_accepted,
+        diff.context_similarity,
+        diff.context_changed,
+        diff.scroll_dy,
+        diff.fingerprint,
+        diff.ignored_by,
+        *diff.before_size,
+        *diff.after_size,
+        diff.changes,
+    )
+
+
+def _unchecked(fault: Fault) -> Finding:
+    """A wrong --blobs must not turn a night green."""
+    return Finding(fault, "moderate", _FAULT_REASONS[fault])
