@@ -1,3 +1,39 @@
-"""Finds visual drift in AI-agent traces."""
+"""Finds visual drift in AI-agent traces. What `__all__` names is public; the rest may change."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pipeline.api import RunResult, accept, diff, pack, prune, query, report, run
+from pipeline.diffs.results import ElementChange, ScreenshotDiff, TraceDiff
+from pipeline.errors import InputError, PipelineError, SettingsError
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "ElementChange",
+    "InputError",
+    "PipelineError",
+    "Recorder",
+    "RunResult",
+    "ScreenshotDiff",
+    "SettingsError",
+    "TraceDiff",
+    "accept",
+    "diff",
+    "pack",
+    "prune",
+    "query",
+    "report",
+    "run",
+]
+
+if TYPE_CHECKING:
+    from pipeline.agentlog.recorder import Recorder
+else:
+
+    def __getattr__(name: str) -> object:
+        if (
+            name == "Recorder"
+        ):  # It needs the image libraries, which every worker and `--help` can do without.
+            return import_module("pipeline.agentlog.recorder").Recorder
+        raise AttributeError(f"module 'pipeline' has no attribute {name!r}")

@@ -1,0 +1,196 @@
+"""The commands as functions. Each imports what it needs when called, so `import pipeline` stays light."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.config import Config, load_settings
+from pipeline.errors import InputError, PipelineError
+from pipeline.levels import LEVELS, Level
+from pipeline.settings import Align, ExecutorName, FailOn
+from pipeline.storage import Location, Where, storage_errors
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from pipeline.dashboard.summary import Summary
+    from pipeline.diffs.results import ScreenshotDiff, TraceDiff
+    from pipeline.runner.prune import Pruned
+
+DEFAULT_OUT = "drift"
+
+
+class DashboardError(PipelineError):
+    """The run is published, but its dashboard and summaries could not be written."""
+
+    exit_code = 5
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """A published run. `exit_code` is what the command exits with: 0, 4 (`fail_on`) or 5 (incomplete)."""
+
+    run_id: str
+    folder: str
+    exit_code: int
+    summary: "Summary"
+
+
+def run(
+    baseline: Where,
+    candidate: Where,
+    *,
+    out: Where = DEFAULT_OUT,
+    blobs: Where | Iterable[Where] = (),
+    cache: Where | None = None,
+    config: Config = None,
+    align: Align | None = None,
+    elements: bool | None = None,
+    pair_by: str | None = None,
+    fail_on: FailOn | None = None,
+    workers: int | None = None,
+    executor: ExecutorName | None = None,
+    run_id: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> RunResult:
+    """Compares two archives and publishes one run. `progress` is told the traces done and their total."""
+    from pipeline.runner.job import Job, run_job
+
+    settings = load_settings(
+        config,
+        align=align,
+        elements=elements,
+        pair_by=pair_by,
+        fail_on=fail_on,
+        workers=workers,
+        executor=executor,
+    )
+    job = Job(
+        baseline=Location.of(baseline),
+        candidate=Location.of(candidate),
+        out=Location.of(out),
+        blobs=_locations(blobs),
+        cache=None if cache is None else Location.of(cache),
+        settings=settings,
+        run_id=run_id,
+    )
+    run_id = run_job(job, progress or (lambda done, total: None))
+    try:
+        summary = _rebuild(job.out, run_id, force=False)
+    except PipelineError as error:
+        raise DashboardError(f"Run {run_id} is published, but not its dashboard. {error}") from error
+    code = exit_code(summary.drift, summary.incomplete, settings.fail_on)
+    return RunResult(run_id, (job.out / "runs" / run_id).url, code, summary)
+
+
+def diff(
+    before: Where,
+    after: Where,
+    *,
+    blobs: Where | Iterable[Where] = (),
+    config: Config = None,
+    align: Align | None = None,
+) -> "ScreenshotDiff | TraceDiff":
+    """Compares two screenshots, or two `.agentlog` files."""
+    from pipeline import accepted
+    from pipeline.agentlog.files import is_trace_name
+
+    settings = load_settings(config, align=align)
+    files = Location.of(before), Location.of(after)
+    with storage_errors("Cannot read the input", "Nothing was compared."):
+        for file in files:
+            if not file.fs.isfile(file.url):
+                raise InputError(f"{file} is not a file. For two folders, use `pipeline run`.")
+        known = accepted.read(Location(settings.accepted)) if settings.accepted else frozenset()
+        if is_trace_name(files[0].name) != is_trace_name(files[1].name):
+            raise InputError("Give two screenshots or two .agentlog files, not one of each.")
+        if is_trace_name(files[0].name):
+            from pipeline.diffs.traces import diff_traces
+
+            return diff_traces(*files, _locations(blobs), settings, known)
+        from pipeline.diffs.screenshots import diff_screenshots
+
+        return diff_screenshots(*files, settings, known)
+
+
+def query(sql: str, *, out: Where = DEFAULT_OUT) -> "pa.Table":
+    """Runs SQL over the views of every published run."""
+    from pipeline.warehouse import connection
+
+    with storage_errors(f"Cannot read {out}", "Check --out."):
+        return connection.query(sql, Location.of(out))
+
+
+def report(*, out: Where = DEFAULT_OUT) -> "Summary":
+    """Rebuilds the dashboard, the summaries and `drift.duckdb`, and returns the latest run's summary."""
+    folder = Location.of(out)
+    _published(folder)
+    return _rebuild(folder, None, force=True)
+
+
+def accept(
+    *fingerprints: str, out: Where = DEFAULT_OUT, config: Config = None, note: str | None = None
+) -> dict[str, str]:
+    """Marks changes as intended. Returns those that were not yet accepted, each with its description."""
+    from pipeline import accepted
+    from pipeline.runner.plan import accepted_file
+    from pipeline.runner.work import output_lock
+    from pipeline.warehouse.connection import describe
+
+    folder = Location.of(out)
+    file = accepted_file(load_settings(config), folder)
+    with storage_errors(f"Cannot write {file}", "Nothing was accepted."):
+        changes = describe(folder, [fingerprint.strip().lower() for fingerprint in fingerprints])
+        with output_lock(folder):
+            return {fingerprint: changes[fingerprint] for fingerprint in accepted.add(file, changes, note)}
+
+
+def pack(src: Where, *, out: Where) -> dict[str, int]:
+    """Makes a trace of each folder of screenshots. Returns how many screenshots each trace holds."""
+    from pipeline.agentlog import pack
+
+    folders = Location.of(src), Location.of(out)
+    if not all(folder.is_local for folder in folders):
+        raise InputError("`pack` reads and writes local folders. Copy the result to the bucket afterwards.")
+    with storage_errors(f"Cannot pack {src}", "Mend that and pack again."):
+        return pack.pack(*(Path(folder.url) for folder in folders))
+
+
+def prune(*, keep: int, out: Where = DEFAULT_OUT, dry_run: bool = False) -> "Pruned":
+    """Removes all but the newest `keep` runs, their dashboard files, and work that no run is using."""
+    from pipeline.runner import prune
+
+    with storage_errors(f"Cannot prune {out}", "Mend that and prune again."):
+        return prune.prune(Location.of(out), keep, dry_run=dry_run)
+
+
+def exit_code(drift: Level | None, incomplete: bool, fail_on: FailOn | None) -> int:
+    if drift and fail_on and LEVELS.index(drift) >= LEVELS.index(fail_on):
+        return 4
+    return 5 if incomplete else 0
+
+
+def _published(out: Location) -> None:
+    from pipeline.warehouse.connection import run_ids
+
+    with storage_errors(f"Cannot read {out}", "Check --out."):
+        if not run_ids(out):
+            raise InputError(f"No run is published in {out}. Check --out, or start with `pipeline run`.")
+
+
+def _rebuild(out: Location, run_id: str | None, *, force: bool) -> "Summary":
+    from pipeline.dashboard.build import build
+    from pipeline.runner.work import output_lock
+    from pipeline.warehouse.database import write_database
+
+    with storage_errors(f"Cannot write to {out}", "Mend that, then run `pipeline report`."), output_lock(out):
+        write_database(out, force=force)
+        return build(out, run_id)
+
+
+def _locations(places: Where | Iterable[Where]) -> list[Location]:
+    return [
+        Location.of(p)
+        for p in (places if isinstance(places, Iterable) and not isinstance(places, str) else [places])
+    ]

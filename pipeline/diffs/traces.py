@@ -1,0 +1,41 @@
+"""Two traces, through the same comparison as a run."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from pipeline.agentlog.pairing import pair_files
+from pipeline.agentlog.store import find_stores
+from pipeline.compare.traces import compare_traces
+from pipeline.diffs.results import TraceDiff
+from pipeline.errors import InputError
+from pipeline.screens.comparer import Comparer
+from pipeline.settings import Settings
+from pipeline.storage import Location
+
+
+def diff_traces(
+    before: Location, after: Location, blobs: Sequence[Location], settings: Settings, accepted: frozenset[str]
+) -> TraceDiff:
+    stores = blobs or find_stores(before.parent, after.parent)
+    compared = compare_traces(
+        [pair_files(before, after)],
+        settings=settings,
+        stores=stores,
+        comparer=Comparer(settings.screens),
+        accepted=accepted,
+    )
+    rows = {
+        name: table.drop_columns(["run_id", "trace"]).to_pylist() for name, table in compared.tables.items()
+    }
+    (trace,), pairs, problems = rows["traces"], rows["pairs"], rows["problems"]
+    if trace["status"] == "unreadable":
+        raise InputError("\n".join(f"{p['path']}: {p['message']}" for p in problems if p["incomplete"]))
+    details = {
+        "incomplete": not pairs or any(problem["incomplete"] for problem in problems),
+        "pairs": pairs,
+        "changes": rows["element_changes"],
+        "problems": problems,
+        "debug": {f"{stage}_seconds": round(seconds, 3) for stage, seconds in compared.seconds.items()},
+    }
+    return msgspec.convert(trace | details, TraceDiff)

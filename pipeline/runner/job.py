@@ -1,0 +1,129 @@
+"""One run, from two archives to a published folder of Parquet."""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import pairwise
+
+import msgspec
+
+import pipeline
+from pipeline.errors import PipelineError
+from pipeline.runner.dispatch import ShardRunner, for_each
+from pipeline.runner.executor import Executor
+from pipeline.runner.local import LocalExecutor
+from pipeline.runner.plan import Plan, code_digest, make_plan
+from pipeline.runner.publish import claim_run_id, new_run_id, publish
+from pipeline.runner.shard import Finished, Shard
+from pipeline.runner.work import Work, claim_work
+from pipeline.settings import Settings
+from pipeline.storage import Location, storage_errors
+
+log = logging.getLogger(__name__)
+
+# Told how many traces are done, and how many there are.
+Progress = Callable[[int, int], None]
+
+# Each machine expands this for itself.
+USER_CACHE = "~/.cache/pipeline"
+
+
+@dataclass(frozen=True)
+class Job:
+    baseline: Location
+    candidate: Location
+    out: Location
+    blobs: Sequence[Location]
+    cache: Location | None
+    settings: Settings
+    run_id: str | None
+
+
+def run_job(job: Job, progress: Progress) -> str:
+    """Publishes a run and returns its id."""
+    started_at, clock = datetime.now(UTC), time.perf_counter()
+    run_id, settings = job.run_id or new_run_id(started_at), job.settings
+    if job.baseline == job.candidate:
+        log.warning("--baseline and --candidate are one folder, so nothing can differ.")
+    with ExitStack() as stack:
+        executor = _executor(settings)
+        stack.callback(executor.stop)
+        with storage_errors("Cannot read the archives", "Nothing was published."):
+            plan = make_plan(job.baseline, job.candidate, job.blobs, settings, job.out)
+        plan_seconds = time.perf_counter() - clock
+        advice = "Nothing was published; earlier runs are unharmed. Mend that, and the same command resumes."
+        stack.enter_context(storage_errors(f"Cannot write to {job.out}", advice))
+        stack.enter_context(claim_run_id(job.out, run_id))
+        work = stack.enter_context(claim_work(job.out, plan.key()))
+        shards, reused = _do_shards(executor, plan, work, _cache_folder(job), progress)
+        row = {
+            "run_id": run_id,
+            "started_at": started_at,
+            "finished_at": datetime.now(UTC),
+            "baseline": job.baseline.url,
+            "candidate": job.candidate.url,
+            "blob_stores": json.dumps([store.url for store in plan.rules.stores], ensure_ascii=False),
+            "tool_version": pipeline.__version__,
+            "settings": msgspec.json.encode(settings).decode(),
+            "shards": len(shards),
+            "shards_reused": reused,
+            "plan_seconds": plan_seconds,
+        }
+        publish(executor, shards, work, job.out, row)
+        with suppress(Exception):  # The run is published. What is left here, `prune` removes.
+            work.folder.remove()
+    return run_id
+
+
+def _do_shards(
+    executor: Executor, plan: Plan, work: Work, cache: str, progress: Progress
+) -> tuple[list[Finished], int]:
+    """Every shard's file, in order, and how many of them an earlier attempt had left."""
+    spans = pairwise([0, *work.cuts(lambda: plan.cut(executor.workers))])
+    shards = [
+        Shard(n, plan.pairs[a:b], plan.rules, work, cache, code_digest()) for n, (a, b) in enumerate(spans)
+    ]
+    sizes = work.finished()
+    finished = {
+        s.number: Finished(file, sizes[file]) for s in shards if (file := work.rows(s.number)) in sizes
+    }
+    reused = len(finished)
+    if reused:
+        log.info("Resuming: %d of %d shards were already finished.", reused, len(shards))
+    todo = [shard for shard in shards if shard.number not in finished]
+    done = len(plan.pairs) - sum(len(shard.pairs) for shard in todo)
+    progress(done, len(plan.pairs))
+
+    def count(shard: Shard) -> None:
+        nonlocal done
+        done += len(shard.pairs)
+        progress(done, len(plan.pairs))
+
+    results = for_each(executor, ShardRunner(executor, len(plan.pairs)).finish, todo, count)
+    finished.update(zip((shard.number for shard in todo), results, strict=True))
+    return [finished[shard.number] for shard in shards], reused
+
+
+def _executor(settings: Settings) -> Executor:
+    if settings.executor == "ray":
+        from pipeline.runner.cluster import RayExecutor
+
+        return RayExecutor(settings.workers, settings.stall_seconds)
+    return LocalExecutor(settings.workers, settings.stall_seconds)
+
+
+def _cache_folder(job: Job) -> str:
+    if job.cache is None:
+        return (job.out / "cache").url if job.out.is_local else USER_CACHE
+    if not job.cache.is_local:
+        raise PipelineError(f"--cache {job.cache}: the cache needs a local folder.")
+    if job.settings.executor == "local":
+        # Later trouble with the cache only costs time, but a folder that can never work is a mistake.
+        with storage_errors("Cannot use the cache", "Give --cache a folder that you can write to."):
+            os.makedirs(job.cache.url, exist_ok=True)
+    return job.cache.url

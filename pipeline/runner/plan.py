@@ -1,0 +1,101 @@
+"""What a run has to do, a key that names that work, and its division into shards."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+import pipeline
+from pipeline import accepted
+from pipeline.agentlog.pairing import TracePair, pair_traces
+from pipeline.agentlog.store import find_stores
+from pipeline.settings import Settings
+from pipeline.storage import Location
+
+# A shard is what a worker holds in memory and what a kill loses: about a minute of screens, at most.
+MAX_TRACES_WITH_SCREENS = 25
+MAX_TRACES_WITHOUT = 250
+MAX_SHARD_BYTES = 64 << 20
+# A shard takes at most this share of what is left for each worker. So shards shrink toward the end,
+# and the workers finish together although a trace's size says little about its cost.
+SHARE_OF_REMAINDER = 1 / 2
+# Each shard has a fixed cost, so none is under this share of a worker's whole load.
+MIN_SHARE = 1 / 32
+# Opening a pair of files costs about as much as reading this many bytes.
+PAIR_OVERHEAD_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Rules:
+    """All that decides a pair's rows, besides its files."""
+
+    settings: Settings
+    stores: tuple[Location, ...]
+    accepted: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    baseline: Location
+    candidate: Location
+    pairs: Sequence[TracePair]
+    rules: Rules
+
+    def key(self) -> str:
+        """Equal only for work that gives the same rows."""
+        settings, models = self.rules.settings, self.rules.settings.screens.ocr_models
+        model_files = sorted(Path(models).glob("*.onnx")) if models else []
+        context = (
+            code_digest(),
+            settings.affecting_rows(),
+            self.rules.stores,
+            sorted(self.rules.accepted),
+            [(file.name, file.stat().st_size, file.stat().st_ctime_ns) for file in model_files],
+        )
+        digest = hashlib.sha256(msgspec.msgpack.encode(context))
+        for pair in self.pairs:
+            digest.update(repr(pair).encode(errors="backslashreplace"))
+        return digest.hexdigest()[:24]
+
+    def cut(self, workers: int) -> list[int]:
+        """Where each shard ends. Shards are runs of neighbours, which tend to share their images."""
+        most = MAX_TRACES_WITH_SCREENS if self.rules.settings.elements else MAX_TRACES_WITHOUT
+        return cut([PAIR_OVERHEAD_BYTES + pair.size for pair in self.pairs], workers, most)
+
+
+def make_plan(
+    baseline: Location, candidate: Location, blobs: Sequence[Location], settings: Settings, out: Location
+) -> Plan:
+    pairs = pair_traces(baseline, candidate, settings.pair_by)
+    stores = tuple(blobs or find_stores(baseline, candidate))
+    return Plan(
+        baseline, candidate, pairs, Rules(settings, stores, accepted.read(accepted_file(settings, out)))
+    )
+
+
+def accepted_file(settings: Settings, out: Location) -> Location:
+    return Location(settings.accepted) if settings.accepted else out / "accepted.toml"
+
+
+def cut(weights: Sequence[int], workers: int, most: int) -> list[int]:
+    remaining = sum(weights)
+    smallest = remaining * MIN_SHARE / workers
+    ends: list[int] = []
+    count = load = 0
+    for end, weight in enumerate(weights, 1):
+        count, load = count + 1, load + weight
+        target = min(max(remaining * SHARE_OF_REMAINDER / workers, smallest), MAX_SHARD_BYTES)
+        if end == len(weights) or count == most or load + weights[end] > target:
+            ends.append(end)
+            remaining, count, load = remaining - load, 0, 0
+    return ends
+
+
+@cache
+def code_digest() -> str:
+    """Tells apart two builds that carry one version number."""
+    sources = sorted(Path(pipeline.__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

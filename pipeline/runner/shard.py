@@ -1,0 +1,137 @@
+"""The shard function: some trace pairs in, one file of rows out. Every executor runs this."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from pipeline.agentlog.pairing import TracePair
+from pipeline.agentlog.problems import Code
+from pipeline.errors import PipelineError
+from pipeline.runner.cache import DiskCache
+from pipeline.runner.executor import Beat
+from pipeline.runner.plan import Rules, code_digest
+from pipeline.runner.work import Work
+from pipeline.settings import ScreenSettings
+from pipeline.storage import Location
+
+if TYPE_CHECKING:
+    from pipeline.screens.comparer import Comparer
+
+# These problems lie in a trace's own bytes, which the work's key covers. Any other, such as a missing blob,
+# may be mended before a resume, so its shard is done again.
+LASTING: tuple[Code, ...] = (
+    "empty_file",
+    "wrong_encoding",
+    "unknown_version",
+    "not_a_trace",
+    "past_limit",
+    "cut_short",
+    "bad_line",
+    "no_key",
+    "shared_key",
+    "inline_damaged",
+    "inline_remote",
+)
+
+# The images that one comparison opens.
+Digests = tuple[str, ...]
+
+
+class Rows(msgspec.Struct):
+    """A shard's file: each table as an Arrow stream, and the seconds spent by stage."""
+
+    tables: dict[str, bytes]
+    seconds: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Finished:
+    file: Location
+    size: int
+
+
+@dataclass(frozen=True)
+class Shard:
+    number: int
+    pairs: Sequence[TracePair]
+    rules: Rules
+    work: Work
+    cache: str
+    code: str
+    fatal: frozenset[Digests] = frozenset()
+    # A note is a write for each comparison, so only a shard that has failed before takes them.
+    take_notes: bool = False
+
+    def last_opened(self) -> Digests:
+        """The images that the failed attempt had in hand, if it took notes."""
+        note = self.work.note(self.number)
+        digests = tuple(note.read().decode().split()) if note.exists() else ()
+        note.remove()
+        return digests
+
+
+def run_shard(shard: Shard, beat: Beat) -> Finished:
+    import pyarrow as pa
+
+    from pipeline.compare.traces import compare_traces
+
+    _check_machine(shard)
+    # An image in two fatal comparisons is the cause of both. In one, it may be the harmless partner.
+    guilty = {digest for digest, n in Counter(d for pair in shard.fatal for d in pair).items() if n > 1}
+
+    def may_open(digests: Digests) -> bool:
+        beat()
+        if digests in shard.fatal or guilty.intersection(digests):
+            return False
+        if shard.take_notes:
+            shard.work.note(shard.number).write(" ".join(digests).encode())
+        return True
+
+    settings = shard.rules.settings
+    comparer, disk_cache = _tools(settings.screens, shard.cache, settings.cache_megabytes)
+    compared = compare_traces(
+        shard.pairs,
+        settings=settings,
+        stores=shard.rules.stores,
+        accepted=shard.rules.accepted,
+        comparer=comparer,
+        cache=disk_cache,
+        may_open=may_open,
+    )
+    tables = {}
+    for name, table in compared.tables.items():
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema) as stream:
+            stream.write_table(table)
+        tables[name] = sink.getvalue().to_pybytes()
+    data = msgspec.msgpack.encode(Rows(tables, compared.seconds))
+    problems = compared.tables["problems"].select(["code", "incomplete"]).to_pylist()
+    reusable = all(problem["code"] in LASTING or not problem["incomplete"] for problem in problems)
+    file = shard.work.rows(shard.number, reusable=reusable)
+    file.write(data, durable=True)
+    return Finished(file, len(data))
+
+
+def _check_machine(shard: Shard) -> None:
+    if shard.code != code_digest():
+        raise PipelineError(
+            "A worker has another build of `pipeline` than the driver. Install the same on each."
+        )
+    if not shard.work.cuts_file.exists():
+        raise PipelineError(
+            f"A worker cannot see {shard.work.folder}. Either it was deleted, or --out is not shared by "
+            "every node: use an s3:// URL, or a folder that all of them mount."
+        )
+
+
+@lru_cache(maxsize=1)
+def _tools(settings: ScreenSettings, folder: str, megabytes: int) -> tuple["Comparer", DiskCache | None]:
+    """A worker loads the models and opens the cache once."""
+    from pipeline.screens.comparer import Comparer
+
+    cache = DiskCache(Location.of(folder).url, megabytes << 20) if megabytes else None
+    return Comparer(settings, cache), cache
