@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Container
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,6 +25,14 @@ class ImageError(Exception):
         self.too_large = too_large
 
 
+class Cache(Protocol):
+    """Remembers bytes under a key. It may forget anything at any time."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes) -> None: ...
+
+
 class Shot(NamedTuple):
     """An encoded image and the SHA-256 of its bytes, in hex."""
 
@@ -43,6 +51,18 @@ class Box(NamedTuple):
     y0: int
     x1: int
     y1: int
+
+    @property
+    def width(self) -> int:
+        return self.x1 - self.x0
+
+    @property
+    def height(self) -> int:
+        return self.y1 - self.y0
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
 
 
 class Element(Struct, frozen=True):

@@ -1,0 +1,189 @@
+"""The comparison of two screens. Pixels say where something changed, and OCR says what."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from statistics import median_low
+from time import perf_counter
+from typing import Any
+
+import cv2
+import numpy as np
+
+from pipeline.levels import Level
+from pipeline.screens.caret import without_caret
+from pipeline.screens.geometry import JITTER, common, grown
+from pipeline.screens.ignore import Rules
+from pipeline.screens.likeness import SAME_PIXEL
+from pipeline.screens.marks import without_marks
+from pipeline.screens.model import Box, Change, ScreenDiff, fingerprint
+from pipeline.screens.motion import Match, Motion, track
+from pipeline.screens.navigation import MIN_PIECES, navigation, titles
+from pipeline.screens.ocr import Ocr
+from pipeline.screens.pieces import layout_of
+from pipeline.screens.reading import Reader
+from pipeline.screens.rows import Rows
+from pipeline.screens.screen import Pixels, Screen, at_one_scale
+from pipeline.screens.spots import Findings, settle
+from pipeline.screens.text_changes import Edit, read_spots
+from pipeline.screens.viewport import SCROLLBAR
+from pipeline.screens.visual import visual_changes
+from pipeline.settings import IgnoreRule
+
+# Rows this far around a change hold the rest of its line, its frame and its label.
+CONTEXT = 64
+# A screen whose greys span less than this shows nothing.
+BLANK = 16
+# An offset is the page's scroll when this share of what moved shares it.
+SCROLL_SHARE = 0.5
+# A few moved elements are named. More are a layout that shifted, and the pair's reason says so.
+MAX_MOVED = 12
+
+
+@dataclass
+class Comparison:
+    """One pair of screens. After `run`, `notes` holds the scores, offsets and timings behind the result."""
+
+    before: Screen
+    after: Screen
+    ocr: Ocr
+    rules: Rules
+    sizes: tuple[tuple[int, int], tuple[int, int]]
+    notes: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, before: Pixels, after: Pixels, ocr: Ocr, rules: Sequence[IgnoreRule], marks: bool
+    ) -> "Comparison":
+        screens = at_one_scale(before, after)
+        old, new = without_marks(*screens) if marks else screens
+        sizes = (before.shape[1], before.shape[0]), (after.shape[1], after.shape[0])
+        return cls(old, new, ocr, Rules(rules, new.scale), sizes)
+
+    def run(self) -> ScreenDiff:
+        started = perf_counter()
+        area = self._changed_area()
+        if area is None:
+            same = self.sizes[0] == self.sizes[1] and np.array_equal(self.before.rgb, self.after.rgb)
+            if same:
+                return self._diff("none", "equal pixels", pixels_changed=False, context_similarity=1.0)
+            return self._verdict([], 0, moved=False)
+        if _is_blank(self.after) and not _is_blank(self.before):
+            reader = Reader(layout_of(self.before), self.ocr)
+            name = fingerprint("blank", *titles(reader, reader.layout.pieces, self.rules))
+            return self._diff("severe", "the screen went blank", context_similarity=0.0, fingerprint=name)
+
+        self.before, self.after = without_caret(self.before, self.after, area)
+        motion, whole = self._track(area)
+        rows = Rows(Reader(motion.here, self.ocr), Reader(motion.there, self.ocr), self.rules)
+        self.notes |= {
+            "changed_area": area,
+            "pieces": (len(motion.here.pieces), len(motion.there.pieces)),
+            "matched_pieces": len(motion.matches),
+            "offsets": {f"{offset.dx},{offset.dy}": count for offset, count in motion.offsets()},
+        }
+        if whole and (moved_on := navigation(motion, rows.before, rows.after, self.rules)):
+            cause = "another page" + "".join(f': "{title}"' for title in moved_on.titles_after[:1])
+            name = fingerprint("navigation", *moved_on.titles_before, None, *moved_on.titles_after)
+            similarity = round(moved_on.similarity, 3)
+            return self._diff(
+                "severe", cause, context_similarity=similarity, context_changed=True, fingerprint=name
+            )
+
+        found = settle(motion)
+        settled = perf_counter()
+        edits = read_spots(found, rows.before, rows.after)
+        changes = [rows.of_edit(edit) for edit in edits.edits]
+        hidden = [
+            text.extent
+            for edit, change in zip(edits.edits, changes, strict=True)
+            for text in (edit.before, edit.after)
+            if text and change.ignored_by
+        ]
+        for box in visual_changes(motion, found, edits, area, hidden):
+            changes.append(rows.of_region(box, -motion.back.likely_offsets(box)[0]))
+        moved = [
+            m
+            for m in found.unchanged + edits.unchanged
+            if not (m.offset.still or self.rules.covering(m.there))
+        ]
+        # What a banner or a removed row pushed along is no news of its own.
+        pushed = any(
+            change.change in ("appeared", "removed", "visual") and not change.ignored_by for change in changes
+        )
+        scroll = 0 if pushed and not (found.left and found.entered) else _scroll(moved, found)
+        if scroll:
+            changes += [rows.of_crossing(text, entered=False) for text in rows.before.texts(found.left)]
+            changes += [rows.of_crossing(text, entered=True) for text in rows.after.texts(found.entered)]
+        strays = [match for match in moved if not scroll or abs(match.offset.dy - scroll) > JITTER]
+        if all(change.drift in ("none", "minor") for change in changes) and len(strays) <= MAX_MOVED:
+            changes += _moves(strays, rows)
+        self.notes |= {
+            "tolerance": round(found.tolerance, 3),
+            "spots_read": len(found.spots),
+            "pixels_ms": round(1000 * (settled - started)),
+            "reading_ms": round(1000 * (perf_counter() - settled)),
+        }
+        # A clock that grew by a digit nudges its neighbours. That is part of the ignored change.
+        nudged = hidden and all(
+            any(box.y0 < m.there.y1 and m.there.y0 < box.y1 for box in hidden) for m in moved
+        )
+        if nudged:
+            changes = [change for change in changes if change.change != "moved"]
+        return self._verdict(changes, scroll, moved=bool(moved) and not nudged)
+
+    def _changed_area(self) -> Box | None:
+        if self.before.box != self.after.box:
+            return common(self.before.box, self.after.box)
+        delta = cv2.absdiff(self.before.rgb, self.after.rgb).reshape(self.after.box.height, -1)
+        x, y, width, height = cv2.boundingRect(cv2.threshold(delta, SAME_PIXEL, 1, cv2.THRESH_BINARY)[1])
+        return Box(x // 3, y, (x + width + 2) // 3, y + height) if width else None
+
+    def _track(self, area: Box) -> tuple[Motion, bool]:
+        """Follows the pieces near the change, and those of the whole screen if much of it differs."""
+        band = grown(area, CONTEXT)
+        if self.before.box == self.after.box and band.height < self.after.box.height:
+            top, bottom = max(band.y0, 0), band.y1
+            motion = track(layout_of(self.before, top, bottom), layout_of(self.after, top, bottom))
+            if max(len(motion.unmatched()), len(motion.back.unmatched())) < MIN_PIECES and not motion.moving:
+                return motion, False
+        return track(layout_of(self.before), layout_of(self.after)), True
+
+    def _verdict(self, changes: list[Change], scroll: int, *, moved: bool) -> ScreenDiff:
+        changes.sort(key=lambda change: (change.drift == "minor", change.box.y0, change.box.x0))
+        level: Level = "minor"
+        if scroll:
+            cause = f"scrolled {'up' if scroll > 0 else 'down'} by {abs(round(scroll * self.after.scale))} px"
+        elif moved:
+            cause = "content moved"
+        elif self.before.scale != self.after.scale:
+            cause = "rescaled"
+        else:
+            level, cause = "none", "rendering noise"
+        return self._diff(level, cause, changes=tuple(changes), scroll_dy=round(scroll * self.after.scale))
+
+    def _diff(self, level: Level, cause: str, **rest: Any) -> ScreenDiff:
+        return ScreenDiff(
+            before_size=self.sizes[0], after_size=self.sizes[1], level=level, cause=cause, **rest
+        )
+
+
+def _is_blank(screen: Screen) -> bool:
+    low, high, _, _ = cv2.minMaxLoc(screen.grey[:, : max(1, screen.box.width - SCROLLBAR)])
+    return high - low < BLANK
+
+
+def _scroll(moved: list[Match], found: Findings) -> int:
+    """The vertical offset that most of what moved shares, if it took anything across the edge."""
+    steps = [match.offset.dy for match in moved if abs(match.offset.dy) > JITTER]
+    if not steps or not (found.left or found.entered or len(steps) > MAX_MOVED):
+        return 0
+    typical = median_low(steps)
+    return typical if sum(abs(step - typical) <= JITTER for step in steps) >= SCROLL_SHARE * len(moved) else 0
+
+
+def _moves(matches: list[Match], rows: Rows) -> list[Change]:
+    return [
+        rows.of_edit(Edit(replace(text, box=match.here), text, match.offset), "moved")
+        for match in matches
+        for text in rows.after.texts([match.there])[:1]
+    ]
