@@ -78,7 +78,7 @@ def run(
     run_id = run_job(job, progress or (lambda done, total: None))
     try:
         summary = _rebuild(job.out, run_id, force=False)
-    except PipelineError as error:
+    except Exception as error:  # Whatever it was, exit code 2 would say that nothing is published.
         raise DashboardError(f"Run {run_id} is published, but not its dashboard. {error}") from error
     code = exit_code(summary.drift, summary.incomplete, settings.fail_on)
     return RunResult(run_id, (job.out / "runs" / run_id).url, code, summary)

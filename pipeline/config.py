@@ -1,6 +1,7 @@
 """Reads a settings file, and says in the user's terms what is wrong with one."""
 
 import difflib
+import io
 import json
 import os
 import re
@@ -48,8 +49,8 @@ def load_settings(config: Config = None, **overrides: object) -> Settings:
 def _parse(file: Location) -> dict[str, Any]:
     try:
         data = file.read()
-        # Windows saves text with a byte order mark, and PowerShell as UTF-16. This call knows both.
-        text = data.decode(json.detect_encoding(data))
+        # Notepad may add a byte order mark, and PowerShell writes UTF-16. JSON's rule knows both.
+        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except OSError as error:
         raise SettingsError(f"Cannot read the settings file {file}: {error.strerror or error}") from error
     except UnicodeDecodeError as error:
@@ -63,7 +64,9 @@ def _parse(file: Location) -> dict[str, Any]:
 
 def _syntax_hint(text: str, message: str) -> str:
     number = re.search(r"at line (\d+)", message)
-    line = text.split("\n")[int(number[1]) - 1 if number else -1].strip()
+    line = text.split("\n")[int(number[1]) - 1 if number else -1]
+    if "\xa0" in line:
+        return f"\n  {line}\nThis line holds a no-break space, as pasted text can. Type it again."
     if "\\" in line:
         return f"\n  {line}\nPut a pattern or a Windows path in single quotes, where \\ stands for itself."
     if "Invalid value" in message:

@@ -1,10 +1,9 @@
 """Prints a query's result as a table, CSV or JSON."""
 
-import csv
-import io
 import re
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 import typer
@@ -18,6 +17,7 @@ Format = Literal["table", "csv", "json"]
 
 # A spreadsheet runs a cell that starts like this as a formula.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 # Rows become Python objects this many at a time, which keeps a large CSV's memory flat.
 BATCH_ROWS = 10_000
 
@@ -33,7 +33,7 @@ def show_rows(table: "pa.Table", form: Format) -> None:
 
 
 def _batches(table: "pa.Table") -> Iterator[list[tuple[object, ...]]]:
-    for batch in table.to_batches(BATCH_ROWS):
+    for batch in filter(len, table.to_batches(BATCH_ROWS)):
         yield list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
 
 
@@ -44,24 +44,17 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _show_csv(table: "pa.Table") -> None:
     on_screen = sys.stdout.isatty()
+    for rows in chain([[tuple(table.column_names)]], _batches(table)):
+        lines = (",".join(map(_cell, row)) for row in rows)
+        typer.echo("\n".join(map(inert, lines) if on_screen else lines).encode())
 
-    def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        text = "'" + value if _FORMULA.match(value) else value
-        return inert(text) if on_screen else text
 
-    def write(rows: list[tuple[object, ...]]) -> None:
-        text = io.StringIO()
-        # Quoting all text keeps `a;=1` one cell in spreadsheets that split on semicolons too.
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
-            map(cell, r) for r in rows
-        )
-        typer.echo(text.getvalue().encode(), nl=False)
-
-    write([tuple(table.column_names)])
-    for rows in _batches(table):
-        write(rows)
+def _cell(value: object) -> str:
+    """Not the csv module's: with Unix line ends it leaves a CR unquoted, and so lets text start a row."""
+    text = "" if value is None else str(value)
+    if isinstance(value, str) and _FORMULA.match(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _show_table(table: "pa.Table") -> None:

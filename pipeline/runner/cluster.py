@@ -15,6 +15,7 @@ from unittest.mock import patch
 from pipeline.errors import PipelineError
 from pipeline.runner.executor import WORKER_ENVIRONMENT, Beat, Result, Task, WorkerLost
 from pipeline.runner.local import usable_cores
+from pipeline.runner.plan import code_digest
 
 try:
     import ray
@@ -58,7 +59,7 @@ class RayExecutor:
         with self._calls:
             if self._stopped.is_set():
                 raise CancelledError
-            reference = self._remote.remote(function, task, self._stall_seconds)
+            reference = self._remote.remote(function, task, self._stall_seconds, code_digest())
             while not ray.wait([reference], timeout=POLL_SECONDS)[0]:
                 if self._stopped.is_set():
                     ray.cancel(reference, force=True)
@@ -101,8 +102,12 @@ def _connect(workers: int | None) -> None:
             signal.signal(signal.SIGTERM, on_sigterm)  # Ray replaces it with its own.
 
 
-def _watched(function: Callable[[Task, Beat], Result], task: Task, stall_seconds: float) -> Result:
+def _watched(function: Callable[[Task, Beat], Result], task: Task, stall_seconds: float, code: str) -> Result:
     """Ray has no time limit on a task. This watchdog needs no GIL, and turns a hang into a death."""
+    if code != code_digest():
+        raise PipelineError(
+            "A node has another build of `pipeline` than the driver. Install the same on each."
+        )
 
     def beat() -> None:
         faulthandler.dump_traceback_later(stall_seconds, exit=True, file=sys.__stderr__ or 2)

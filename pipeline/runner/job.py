@@ -17,7 +17,7 @@ from pipeline.errors import PipelineError
 from pipeline.runner.dispatch import ShardRunner, for_each
 from pipeline.runner.executor import Executor
 from pipeline.runner.local import LocalExecutor
-from pipeline.runner.plan import Plan, code_digest, make_plan
+from pipeline.runner.plan import Plan, make_plan
 from pipeline.runner.publish import claim_run_id, new_run_id, publish
 from pipeline.runner.shard import Finished, Shard
 from pipeline.runner.work import Work, claim_work
@@ -85,9 +85,7 @@ def _do_shards(
 ) -> tuple[list[Finished], int]:
     """Every shard's file, in order, and how many of them an earlier attempt had left."""
     spans = pairwise([0, *work.cuts(lambda: plan.cut(executor.workers))])
-    shards = [
-        Shard(n, plan.pairs[a:b], plan.rules, work, cache, code_digest()) for n, (a, b) in enumerate(spans)
-    ]
+    shards = [Shard(n, plan.pairs[a:b], plan.rules, work, cache) for n, (a, b) in enumerate(spans)]
     sizes = work.finished()
     finished = {
         s.number: Finished(file, sizes[file]) for s in shards if (file := work.rows(s.number)) in sizes

@@ -12,7 +12,9 @@ import pipeline
 from pipeline import accepted
 from pipeline.agentlog.pairing import TracePair, pair_traces
 from pipeline.agentlog.store import find_stores
-from pipeline.settings import Settings
+from pipeline.screens.comparer import code_version
+from pipeline.screens.ocr_models import find_models
+from pipeline.settings import ScreenSettings, Settings
 from pipeline.storage import Location
 
 # A shard is what a worker holds in memory and what a kill loses: about a minute of screens, at most.
@@ -46,14 +48,13 @@ class Plan:
 
     def key(self) -> str:
         """Equal only for work that gives the same rows."""
-        settings, models = self.rules.settings, self.rules.settings.screens.ocr_models
-        model_files = sorted(Path(models).glob("*.onnx")) if models else []
+        settings = self.rules.settings
         context = (
             code_digest(),
             settings.affecting_rows(),
             self.rules.stores,
             sorted(self.rules.accepted),
-            [(file.name, file.stat().st_size, file.stat().st_ctime_ns) for file in model_files],
+            _screens_version(settings.screens) if settings.elements else None,
         )
         digest = hashlib.sha256(msgspec.msgpack.encode(context))
         for pair in self.pairs:
@@ -92,6 +93,12 @@ def cut(weights: Sequence[int], workers: int, most: int) -> list[int]:
             ends.append(end)
             remaining, count, load = remaining - load, 0, 0
     return ends
+
+
+def _screens_version(settings: ScreenSettings) -> object:
+    """The image libraries and the models, whose files are stamped like traces rather than read."""
+    stats = (file.stat() for file in find_models(settings.ocr_models))
+    return code_version(), [(stat.st_size, stat.st_ctime_ns) for stat in stats]
 
 
 @cache

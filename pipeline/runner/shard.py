@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -13,13 +12,11 @@ from pipeline.agentlog.problems import Code
 from pipeline.errors import PipelineError
 from pipeline.runner.cache import DiskCache
 from pipeline.runner.executor import Beat
-from pipeline.runner.plan import Rules, code_digest
+from pipeline.runner.plan import Rules
 from pipeline.runner.work import Work
+from pipeline.screens.comparer import Comparer
 from pipeline.settings import ScreenSettings
 from pipeline.storage import Location
-
-if TYPE_CHECKING:
-    from pipeline.screens.comparer import Comparer
 
 # These problems lie in a trace's own bytes, which the work's key covers. Any other, such as a missing blob,
 # may be mended before a resume, so its shard is done again.
@@ -61,7 +58,6 @@ class Shard:
     rules: Rules
     work: Work
     cache: str
-    code: str
     fatal: frozenset[Digests] = frozenset()
     # A note is a write for each comparison, so only a shard that has failed before takes them.
     take_notes: bool = False
@@ -79,7 +75,11 @@ def run_shard(shard: Shard, beat: Beat) -> Finished:
 
     from pipeline.compare.traces import compare_traces
 
-    _check_machine(shard)
+    if not shard.work.cuts_file.exists():
+        raise PipelineError(
+            f"A worker cannot see {shard.work.folder}. Either it was deleted, or --out is not shared by "
+            "every node: use an s3:// URL, or a folder that all of them mount."
+        )
     # An image in two fatal comparisons is the cause of both. In one, it may be the harmless partner.
     guilty = {digest for digest, n in Counter(d for pair in shard.fatal for d in pair).items() if n > 1}
 
@@ -116,22 +116,8 @@ def run_shard(shard: Shard, beat: Beat) -> Finished:
     return Finished(file, len(data))
 
 
-def _check_machine(shard: Shard) -> None:
-    if shard.code != code_digest():
-        raise PipelineError(
-            "A worker has another build of `pipeline` than the driver. Install the same on each."
-        )
-    if not shard.work.cuts_file.exists():
-        raise PipelineError(
-            f"A worker cannot see {shard.work.folder}. Either it was deleted, or --out is not shared by "
-            "every node: use an s3:// URL, or a folder that all of them mount."
-        )
-
-
 @lru_cache(maxsize=1)
-def _tools(settings: ScreenSettings, folder: str, megabytes: int) -> tuple["Comparer", DiskCache | None]:
+def _tools(settings: ScreenSettings, folder: str, megabytes: int) -> tuple[Comparer, DiskCache | None]:
     """A worker loads the models and opens the cache once."""
-    from pipeline.screens.comparer import Comparer
-
     cache = DiskCache(Location.of(folder).url, megabytes << 20) if megabytes else None
     return Comparer(settings, cache), cache
