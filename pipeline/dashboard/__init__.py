@@ -1,0 +1,1 @@
+"""Static pages and CI summaries of one run, drawn from the views."""

@@ -1,0 +1,81 @@
+"""A run in brief. `summary.json` is this, so fields are only ever added."""
+
+from msgspec import Struct
+
+from pipeline.levels import Level
+
+# The values of `trace_verdicts.verdict`, in the order shown, with what each means.
+VERDICTS = {
+    "severe": "An error, a blank screen, another page, or a step on one side only",
+    "moderate": "Something appeared, changed or was removed",
+    "minor": "The same content, scrolled, moved or rescaled",
+    "missing": "The trace is in one archive only",
+    "incomplete": "Cut short, or an image is missing or corrupt",
+    "unchecked": "Unreadable, ambiguous, or without screenshots",
+    "clean": "Checked in full, and no drift",
+}
+DRIFTED = ("severe", "moderate", "minor")
+NOT_FULLY_CHECKED = ("missing", "incomplete", "unchecked")
+
+# The values of `findings.state`, most urgent first.
+STATES = {
+    "new": "First seen in this run",
+    "recurring": "Seen in this run and before",
+    "flaky": "Went and came back within the last ten runs",
+    "unchecked": "Not seen in this run, but its traces could not be checked either",
+    "resolved": "Its traces were checked again, and it is gone",
+    "accepted": "Marked as intended",
+}
+
+
+class TraceLine(Struct, frozen=True):
+    trace: str
+    verdict: str
+    drift: Level | None
+    summary: str | None
+
+
+class Finding(Struct, frozen=True):
+    fingerprint: str
+    state: str
+    description: str
+    drift: Level | None
+    traces: int
+    runs_seen: int
+    first_seen_run: str
+    last_seen_run: str
+    example_trace: str
+    example_pair_index: int
+
+
+class Cause(Struct, frozen=True):
+    code: str
+    incomplete: bool
+    problems: int
+    traces: int
+    example_path: str | None
+    example_line: int | None
+    example_message: str
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    """`drift` is the worst of any trace. `incomplete` means that something could not be read or compared."""
+
+    run_id: str
+    finished_at: str
+    baseline: str
+    candidate: str
+    headline: str
+    drift: Level | None
+    incomplete: bool
+    warnings: list[str]
+    traces: int
+    counts: dict[str, int]
+    previous_run_id: str | None
+    previous_counts: dict[str, int] | None
+    worst: list[TraceLine]
+    not_fully_checked: list[TraceLine]
+    findings: dict[str, int]
+    top_findings: list[Finding]
+    problems: list[Cause]
+    dashboard: str

@@ -1,0 +1,1 @@
+"""DuckDB views over every published run."""

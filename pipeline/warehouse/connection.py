@@ -1,0 +1,101 @@
+"""An in-memory DuckDB that sees every published run."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+import duckdb
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from pipeline.errors import InputError, PipelineError
+from pipeline.storage import Location
+from pipeline.tables import RUNS, TABLES
+from pipeline.warehouse.definitions import empty_views, pattern, table_view, view_sql
+
+
+@contextmanager
+def engine(out: Location) -> Iterator[DuckDBPyConnection]:
+    """A DuckDB that can read `out`, downloads no extension, and spills outside the working folder."""
+    with TemporaryDirectory(prefix="pipeline-") as spill:
+        config = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": spill,
+        }
+        with duckdb.connect(config={**config}) as db:
+            db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+            if not out.is_local:
+                db.register_filesystem(out.fs)
+            try:
+                yield db
+            except duckdb.Error as error:
+                raise PipelineError(f"Cannot read the runs in {out}: {error}") from error
+
+
+@contextmanager
+def connect(out: Location) -> Iterator[DuckDBPyConnection]:
+    """Every view, over all runs in `out`. Raises `InputError` if there is none."""
+    with engine(out) as db:
+        db.execute(";\n".join(empty_views()))
+        if not _has_runs(db, out):
+            raise InputError(f"No run is published in {out}. Check --out, or start with `pipeline run`.")
+        read_runs(db, out)
+        yield db
+
+
+def read_runs(db: DuckDBPyConnection, out: Location, run_ids: Sequence[str] | None = None) -> None:
+    """Points the views at the given runs, or at all. The files of other runs are then never opened."""
+    db.execute(";\n".join(table_view(table, out, run_ids) for table in TABLES))
+
+
+@contextmanager
+def computed_once(db: DuckDBPyConnection, *views: str) -> Iterator[None]:
+    """Holds the rows of `views/*.sql` for a while. DuckDB otherwise computes a view at each mention."""
+    for view in views:
+        db.execute(f"create table _{view} as from {view}; create or replace view {view} as from _{view}")
+    yield
+    for view in views:
+        db.execute(f"create or replace view {view} as\n{view_sql(view)}; drop table _{view}")
+
+
+def query(sql: str, out: Location) -> pa.Table:
+    with connect(out) as db:
+        try:
+            if not db.extract_statements(sql):
+                raise InputError("The query is empty.")
+            result = db.sql(sql)
+            return pa.table({}) if result is None else result.to_arrow_table()
+        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+            raise InputError(f"The query failed: {error}\n`show tables` lists the views.") from error
+
+
+def run_ids(out: Location) -> list[str]:
+    """The published runs, oldest first."""
+    with engine(out) as db:
+        if not _has_runs(db, out):
+            return []
+        db.execute(f"{table_view(RUNS, out)}; create view run_order as\n{view_sql('run_order')}")
+        return ordered_runs(db)
+
+
+def ordered_runs(db: DuckDBPyConnection) -> list[str]:
+    return [row[0] for row in db.execute("select run_id from run_order order by runs_ago desc").fetchall()]
+
+
+def describe(out: Location, fingerprints: Collection[str]) -> dict[str, str]:
+    """Each finding in words. Raises `InputError` for a fingerprint that no run holds: a typing slip."""
+    with connect(out) as db:
+        sql = "select fingerprint, min(description) from sightings where fingerprint in ? group by all"
+        known = dict(db.execute(sql, [list(fingerprints)]).fetchall())
+    if unknown := [fingerprint for fingerprint in fingerprints if fingerprint not in known]:
+        raise InputError(
+            f"No run in {out} has a finding with the fingerprint {', '.join(unknown)}. "
+            "Copy it from the dashboard or the `findings` view, and check --out."
+        )
+    return {fingerprint: known[fingerprint] for fingerprint in fingerprints}
+
+
+def _has_runs(db: DuckDBPyConnection, out: Location) -> bool:
+    return bool(db.execute(f"select 1 from glob({pattern(RUNS, out)}) limit 1").fetchall())

@@ -1,0 +1,21 @@
+-- One row is a row of `element_changes`, with the change in words.
+select
+    run_id, trace, pair_index, change, element_type,
+    before_text, after_text, before_value, after_value,
+    x0, y0, x1, y1, before_x0, before_y0, before_x1, before_y1,
+    drift, fingerprint, ignored_by,
+    case
+        when change = 'visual' then
+            'appearance changed' || coalesce(': "' || nullif(coalesce(after_text, before_text), '') || '"', '')
+        when change = 'changed' and before_value is distinct from after_value then concat(
+            coalesce(element_type, 'text'), ' "', coalesce(after_text, before_text), '" changed: "',
+            before_value, '" → "', after_value, '"'
+        )
+        when change = 'changed' then
+            concat(coalesce(element_type, 'text'), ' changed: "', before_text, '" → "', after_text, '"')
+        else concat(
+            coalesce(element_type, 'content'), ' ', replace(change, '_', ' '),
+            ': "' || coalesce(after_text, before_text) || '"'
+        )
+    end as description
+from element_changes

@@ -1,0 +1,34 @@
+-- One row is a finding in one trace, over all runs. It is `cleared` once a later run has checked that
+-- trace, at least as closely as the run that last saw it, without seeing it.
+with seen as (
+    select
+        fingerprint,
+        trace,
+        min(runs_ago) as last_seen_runs_ago,
+        arg_min(pixels_compared, runs_ago) as needs_pixels,
+        bool_and(not whole_screen) as needs_every_screen
+    from sightings
+    join run_order using (run_id)
+    group by fingerprint, trace
+),
+
+latest_checks as (
+    select trace, pixels_compared, every_screen, min(runs_ago) as runs_ago
+    from checks
+    group by trace, pixels_compared, every_screen
+)
+
+select
+    seen.fingerprint,
+    seen.trace,
+    seen.last_seen_runs_ago,
+    seen.needs_pixels,
+    seen.needs_every_screen,
+    count(latest_checks.trace) > 0 as cleared
+from seen
+left join latest_checks
+    on latest_checks.trace = seen.trace
+    and latest_checks.runs_ago < seen.last_seen_runs_ago
+    and latest_checks.pixels_compared >= seen.needs_pixels
+    and latest_checks.every_screen >= seen.needs_every_screen
+group by all
