@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -75,7 +76,7 @@ def run(
         settings=settings,
         run_id=run_id,
     )
-    run_id = run_job(job, progress or (lambda done, total: None))
+    run_id = run_job(job, progress or (lambda done, total: None), meanwhile=_preload)
     try:
         summary = _rebuild(job.out, run_id, force=False)
     except Exception as error:  # Whatever it was, exit code 2 would say that nothing is published.
@@ -125,7 +126,9 @@ def query(sql: str, *, out: Where = DEFAULT_OUT) -> "pa.Table":
 def report(*, out: Where = DEFAULT_OUT) -> "Summary":
     """Rebuilds the dashboard, the summaries and `drift.duckdb`, and returns the latest run's summary."""
     folder = Location.of(out)
-    _published(folder)
+    with storage_errors(f"Cannot read {out}", "Check --out."):
+        if not (folder / "runs").exists():  # Asked first, so that a mistyped folder is not created.
+            raise InputError(f"No run is published in {folder}. Check --out.")
     return _rebuild(folder, None, force=True)
 
 
@@ -171,12 +174,11 @@ def exit_code(drift: Level | None, incomplete: bool, fail_on: FailOn | None) -> 
     return 5 if incomplete else 0
 
 
-def _published(out: Location) -> None:
-    from pipeline.warehouse.connection import run_ids
+def _preload() -> None:
+    """What the end of a run needs, where it would otherwise load while every other core is idle."""
+    import pyarrow.parquet  # noqa: F401
 
-    with storage_errors(f"Cannot read {out}", "Check --out."):
-        if not run_ids(out):
-            raise InputError(f"No run is published in {out}. Check --out, or start with `pipeline run`.")
+    import pipeline.dashboard.build  # noqa: F401
 
 
 def _rebuild(out: Location, run_id: str | None, *, force: bool) -> "Summary":
@@ -190,7 +192,4 @@ def _rebuild(out: Location, run_id: str | None, *, force: bool) -> "Summary":
 
 
 def _locations(places: Where | Iterable[Where]) -> list[Location]:
-    return [
-        Location.of(p)
-        for p in (places if isinstance(places, Iterable) and not isinstance(places, str) else [places])
-    ]
+    return [Location.of(place) for place in ([places] if isinstance(places, str | PathLike) else places)]

@@ -2,6 +2,7 @@
 
 from msgspec.structs import asdict, replace
 
+from pipeline.agentlog.store import MAX_IMAGE_BYTES
 from pipeline.diffs.results import ElementChange, ScreenshotDiff
 from pipeline.diffs.text import screenshot_lines
 from pipeline.errors import InputError
@@ -18,7 +19,7 @@ BYTES_PER_TOKEN = 4
 def diff_screenshots(
     before: Location, after: Location, settings: Settings, accepted: frozenset[str]
 ) -> ScreenshotDiff:
-    shots = Shot.of(before.read()), Shot.of(after.read())
+    shots = _shot(before), _shot(after)
     try:
         seen = Comparer(settings.screens).inspect(*shots, settings.rules_for(""))
     except ImageError as error:
@@ -42,6 +43,12 @@ def diff_screenshots(
     images = sum(width * height for width, height in (screens.before_size, screens.after_size))
     text = len("\n".join(screenshot_lines(diff)).encode())
     return replace(diff, tokens_saved=max(0, images // PIXELS_PER_TOKEN - text // BYTES_PER_TOKEN))
+
+
+def _shot(file: Location) -> Shot:
+    if file.fs.size(file.url) > MAX_IMAGE_BYTES:
+        raise InputError(f"{file} is past the limit of {MAX_IMAGE_BYTES >> 20} MiB an image.")
+    return Shot.of(file.read())
 
 
 def _row(change: Change) -> ElementChange:

@@ -17,7 +17,7 @@ from pipeline.storage import Location
 def diff_traces(
     before: Location, after: Location, blobs: Sequence[Location], settings: Settings, accepted: frozenset[str]
 ) -> TraceDiff:
-    stores = blobs or find_stores(before.parent, after.parent)
+    stores = blobs or list(dict.fromkeys([*_nearest_stores(before), *_nearest_stores(after)]))
     compared = compare_traces(
         [pair_files(before, after)],
         settings=settings,
@@ -39,3 +39,11 @@ def diff_traces(
         "debug": {f"{stage}_seconds": round(seconds, 3) for stage, seconds in compared.seconds.items()},
     }
     return msgspec.convert(trace | details, TraceDiff)
+
+
+def _nearest_stores(file: Location) -> tuple[Location, ...]:
+    """A trace may lie at any depth of its archive, whose stores are the ones that `run` would use."""
+    folder = file.parent
+    while not (stores := find_stores(folder)) and folder.parent.url not in (folder.url, "s3:"):
+        folder = folder.parent
+    return stores

@@ -26,11 +26,13 @@ def for_each(
     function: Callable[[Task], Result],
     tasks: Iterable[Task],
     on_done: Callable[[Task], None] = lambda _: None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> list[Result]:
     """The results in the order of the tasks. The first failure, or an interrupt, stops the workers."""
     with ThreadPoolExecutor(executor.workers) as threads:
         try:
             futures = {threads.submit(function, task): task for task in tasks}
+            meanwhile()
             for future in as_completed(futures):
                 future.result()
                 on_done(futures[future])

@@ -44,8 +44,8 @@ class Job:
     run_id: str | None
 
 
-def run_job(job: Job, progress: Progress) -> str:
-    """Publishes a run and returns its id."""
+def run_job(job: Job, progress: Progress, meanwhile: Callable[[], None]) -> str:
+    """Publishes a run and returns its id. `meanwhile` is called once the workers are busy."""
     started_at, clock = datetime.now(UTC), time.perf_counter()
     run_id, settings = job.run_id or new_run_id(started_at), job.settings
     if job.baseline == job.candidate:
@@ -60,7 +60,7 @@ def run_job(job: Job, progress: Progress) -> str:
         stack.enter_context(storage_errors(f"Cannot write to {job.out}", advice))
         stack.enter_context(claim_run_id(job.out, run_id))
         work = stack.enter_context(claim_work(job.out, plan.key()))
-        shards, reused = _do_shards(executor, plan, work, _cache_folder(job), progress)
+        shards, reused = _do_shards(executor, plan, work, _cache_folder(job), progress, meanwhile)
         row = {
             "run_id": run_id,
             "started_at": started_at,
@@ -81,7 +81,7 @@ def run_job(job: Job, progress: Progress) -> str:
 
 
 def _do_shards(
-    executor: Executor, plan: Plan, work: Work, cache: str, progress: Progress
+    executor: Executor, plan: Plan, work: Work, cache: str, progress: Progress, meanwhile: Callable[[], None]
 ) -> tuple[list[Finished], int]:
     """Every shard's file, in order, and how many of them an earlier attempt had left."""
     spans = pairwise([0, *work.cuts(lambda: plan.cut(executor.workers))])
@@ -102,7 +102,7 @@ def _do_shards(
         done += len(shard.pairs)
         progress(done, len(plan.pairs))
 
-    results = for_each(executor, ShardRunner(executor, len(plan.pairs)).finish, todo, count)
+    results = for_each(executor, ShardRunner(executor, len(plan.pairs)).finish, todo, count, meanwhile)
     finished.update(zip((shard.number for shard in todo), results, strict=True))
     return [finished[shard.number] for shard in shards], reused
 

@@ -87,6 +87,8 @@ class LocalExecutor:
         with self._guard:
             if self._stopped:
                 raise CancelledError
+            while self._idle and self._idle[-1].process.poll() is not None:
+                self._idle.pop().end()  # Dying while idle is no task's failure.
             worker = self._idle.pop() if self._idle else _Worker()
             self._busy.add(worker)
         try:
