@@ -22,13 +22,14 @@ from pipeline.dashboard.summary import Summary
 from pipeline.errors import InputError
 from pipeline.levels import LEVELS
 from pipeline.storage import Location
-from pipeline.warehouse.connection import connect, ordered_runs, read_runs
+from pipeline.warehouse.connection import engine, open_tables, ordered_runs, read_runs
 
 
 def build(out: Location, run_id: str | None = None) -> Summary:
     """Writes the pages and summaries of a run, by default the latest, with its history up to then."""
     top = out / "dashboard"
-    with connect(out) as db:
+    with engine(out) as db:
+        open_tables(db, out)
         history = ordered_runs(db)
         run_id = run_id or history[-1]
         if run_id not in history:
@@ -60,7 +61,7 @@ def remove(out: Location, run_ids: Iterable[str]) -> None:
 
 def _write_traces(db: DuckDBPyConnection, figures: Figures, folder: Location) -> Pictures:
     """The list of traces, the page of a trace, and all that they load."""
-    steps.choose_traces(db)
+    steps.choose_traces(db, with_pictures=figures.has_pictures)
     pictures = copy_pictures(db, figures.stores, folder) if figures.has_pictures else Pictures()
     pictures.register(db)
     steps.write_trace_list(db, folder)
@@ -74,12 +75,12 @@ def _write_traces(db: DuckDBPyConnection, figures: Figures, folder: Location) ->
 def _summaries(db: DuckDBPyConnection, figures: Figures) -> dict[str, bytes]:
     failing = LEVELS[LEVELS.index(figures.settings.get("fail_on") or "moderate") :]
     cases = db.execute(f"""
-        select trace, verdict, drift, summary, case
+        select trace, verdict, coalesce(summary, ''), case
             when verdict in ('incomplete', 'unchecked') then 'error'
             when drift in {list(failing)} then 'failure'
             when verdict = 'missing' then 'skipped'
         end
-        from ranked order by rank""").fetchall()
+        from trace_drift order by rank""").fetchall()
     return {
         "summary.json": msgspec.json.format(msgspec.json.encode(figures.summary)) + b"\n",
         "summary.md": render("summary.md", run=figures.summary),

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 # Wide enough for a label beside its value, and narrow enough to read when shown at half a card's width.
-MIN_WIDTH = 320
-ASPECT = 2.6
+MIN_WIDTH = 380
+ASPECT = 2.0  # Also that of `.crop` in the style sheet.
 MARGIN = 24
 
 Edges = tuple[float, float, float, float]

@@ -10,12 +10,15 @@ from duckdb import DuckDBPyConnection
 from pipeline.dashboard import wording
 from pipeline.dashboard.summary import NOT_FULLY_CHECKED, STATES, VERDICTS, Summary
 from pipeline.storage import Location
-from pipeline.warehouse.connection import computed_once, read_runs
+from pipeline.warehouse.connection import define, read_runs
+from pipeline.warehouse.definitions import literal, view_sql
 
 Row = dict[str, Any]
 
 # A month of nights still gives bars that can be told apart.
 TREND_RUNS = 30
+# A finding last seen longer ago is left to the view. Its state rests on ten runs before that one.
+FINDING_RUNS = TREND_RUNS - 10
 # What a person takes in at a glance. The list of traces and the views hold the rest.
 LISTED = 10
 # These three keep the first page at a few hundred kilobytes, whatever the run holds.
@@ -51,19 +54,23 @@ def rows(db: DuckDBPyConnection, sql: str) -> list[Row]:
 def gather(db: DuckDBPyConnection, out: Location, history: list[str], page: Location) -> Figures:
     """The figures of the last run in `history`.
 
-    Leaves the views on that run alone, with `trace_drift` in the table `ranked` and the findings
-    that the first page lists in `listed_findings`.
+    Leaves the views on that run alone, with `trace_drift` as a table, and the findings that the first
+    page lists in the table `listed_findings`.
     """
     read_runs(db, out, history)
-    _list_findings(db)
+    define(db, "table", "run_order")
     read_runs(db, out, history[-TREND_RUNS:])
-    trend = rows(
-        db,
-        f"select * exclude (started_at) replace ({_TIME} as finished_at) from run_summary "
-        "order by runs_ago desc",
+    define(db, "view", "trace_verdicts", "changes")
+    define(db, "table", "sightings", "checks", "finding_traces", "comebacks")
+    summaries = (
+        f"select * exclude (started_at) replace ({_TIME} as finished_at) from ({view_sql('run_summary')})"
     )
+    trend = rows(db, f"{summaries} order by runs_ago desc")
+    read_runs(db, out, history)
+    _list_findings(db)
     read_runs(db, out, history[-1:])
-    db.execute("create table ranked as from trace_drift order by rank")
+    db.execute(f"delete from sightings where run_id <> {literal(history[-1])}")
+    define(db, "table", "trace_drift")
     (run,) = rows(db, "select settings, blob_stores from runs")
     findings = rows(db, "from listed_findings order by place")
     return Figures(
@@ -75,31 +82,32 @@ def gather(db: DuckDBPyConnection, out: Location, history: list[str], page: Loca
         examples=_examples(db),
         tags=rows(
             db,
-            "select *, count(*) over () as total from tag_drift "
+            f"select *, count(*) over () as total from ({view_sql('tag_drift')}) "
             f"order by traces - clean desc, severe desc, key, value limit {TAGS}",
         ),
     )
 
 
 def _list_findings(db: DuckDBPyConnection) -> None:
-    """A finding that no run of the trend has seen is history, and is left to the view."""
-    with computed_once(db, "run_order", "sightings", "checks", "finding_traces"):
-        db.execute(f"""
-            create table listed_findings as
+    """Older runs only say how old a recent finding is, so memory does not grow with history."""
+    db.execute(f"""
+        create table finding_history as
+        with sightings as (from ({view_sql("sightings")}) semi join finding_traces using (fingerprint))
+        from ({view_sql("finding_history")});
+
+        create table listed_findings as
+        with placed as (
             select
                 * exclude (first_seen, last_seen),
                 count(*) over (partition by state) as in_state,
                 row_number() over (
-                    order by list_position({list(STATES)}, state), last_seen_runs_ago,
-                        nullif(drift, 'none') desc, traces desc, example_trace, example_pair_index, fingerprint
+                    order by list_position({list(STATES)}, state), last_seen_runs_ago, nullif(drift, 'none') desc,
+                        traces desc, element_type is null, example_trace, example_pair_index, fingerprint
                 ) as place
-            from findings
-            where last_seen_runs_ago < {TREND_RUNS};
-
-            delete from listed_findings where place in (
-                select place from listed_findings
-                qualify row_number() over (partition by state order by place) > {FINDINGS_PER_STATE}
-            )""")
+            from ({view_sql("findings")})
+            where last_seen_runs_ago < {FINDING_RUNS}
+        )
+        from placed qualify row_number() over (partition by state order by place) <= {FINDINGS_PER_STATE}""")
 
 
 def _examples(db: DuckDBPyConnection) -> list[Row]:
@@ -125,12 +133,12 @@ def _examples(db: DuckDBPyConnection) -> list[Row]:
 
 def _summarise(db: DuckDBPyConnection, trend: list[Row], findings: list[Row], page: Location) -> Summary:
     run, previous = trend[-1], trend[-2] if len(trend) > 1 else None
-    problems = rows(db, "from problem_causes order by incomplete desc, problems desc, code")
+    problems = rows(db, f"from ({view_sql('problem_causes')}) order by incomplete desc, problems desc, code")
     statuses = dict(db.execute("select element_status, count(*) from pairs group by all").fetchall())
     in_state = {finding["state"]: finding["in_state"] for finding in findings}
 
     def traces(condition: str) -> list[Row]:
-        return rows(db, f"from ranked where {condition} order by rank limit {LISTED}")
+        return rows(db, f"from trace_drift where {condition} order by rank limit {LISTED}")
 
     fields = run | {
         "headline": wording.headline(run),

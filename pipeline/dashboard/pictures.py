@@ -62,7 +62,7 @@ class Pictures:
 
 
 def copy_pictures(db: DuckDBPyConnection, stores: list[Location], folder: Location) -> Pictures:
-    """Copies the images of the table `steps`, the most needed first.
+    """Copies the images of the view `steps`, the most needed first.
 
     Those that an earlier build copied stay, so a dashboard can be rebuilt after its archives are gone.
     """

@@ -5,7 +5,6 @@ from functools import cache
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
-from markupsafe import Markup
 
 from pipeline.dashboard import summary
 from pipeline.dashboard.crops import crop
@@ -18,7 +17,13 @@ MAX_TEXT = 400
 
 
 def render(template: str, **context: object) -> bytes:
-    return _environment().get_template(template).render(context).encode()
+    return _UNPRINTABLE.sub("\ufffd", _environment().get_template(template).render(context)).encode()
+
+
+def load_templates() -> None:
+    """Compiles them ahead of need, for a caller with time to spare."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
 
 
 def code_span(text: str) -> str:
@@ -32,19 +37,12 @@ def _shorten(text: str) -> str:
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 
 
-def _printable(value: object) -> object:
-    if isinstance(value, str) and not isinstance(value, Markup):
-        return _UNPRINTABLE.sub("\ufffd", value)
-    return "" if value is None else value
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=select_autoescape(["html", "xml"]),
         undefined=StrictUndefined,
-        finalize=_printable,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,

@@ -9,6 +9,8 @@ from pipeline.storage import Location
 
 # The worst 1,000 traces of 20 steps: more than anyone opens in a morning, and a few megabytes.
 MAX_STEPS = 20_000
+# A strip without pictures tells little, and a run without them is over in seconds.
+MAX_BARE_STEPS = 5_000
 # A trace's page loads one such file.
 TRACES_PER_FILE = 100
 # A long scroll can list hundreds of elements. Those that count come first.
@@ -17,16 +19,16 @@ CHANGES_PER_STEP = 100
 PROBLEMS_PER_TRACE = 20
 
 
-def choose_traces(db: DuckDBPyConnection) -> None:
-    """Makes the tables `detailed`, the traces that get a film strip, and `steps`, their pairs."""
+def choose_traces(db: DuckDBPyConnection, *, with_pictures: bool) -> None:
+    """Defines `detailed`, the traces that get a film strip, and `steps`, their pairs."""
     db.execute(f"""
         create table detailed as
         select trace, rank, first_drift_index, (row_number() over (order by rank) - 1) // {TRACES_PER_FILE} as file
-        from (select *, sum(greatest(pairs, 1)) over (order by rank) - pairs as steps_before from ranked)
-        where steps_before < {MAX_STEPS}
+        from (select *, sum(greatest(pairs, 1)) over (order by rank) - pairs as steps_before from trace_drift)
+        where steps_before < {MAX_STEPS if with_pictures else MAX_BARE_STEPS}
             or trace in (select example_trace from listed_findings where last_seen_runs_ago = 0);
 
-        create table steps as select * from pairs join detailed using (trace)""")
+        create view steps as select * from pairs join detailed using (trace)""")
 
 
 def write_trace_list(db: DuckDBPyConnection, folder: Location) -> None:
@@ -35,7 +37,7 @@ def write_trace_list(db: DuckDBPyConnection, folder: Location) -> None:
             select trace, list(distinct concat(key, '=', value)) as tags from trace_tags group by trace
         )
         select json_array(trace, verdict, drift, summary, pairs, drifted_pairs, coalesce(tags, []), file)
-        from ranked
+        from trace_drift
         left join tags using (trace)
         left join (select trace, file from detailed) using (trace)
         order by rank""").fetchall()

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 import duckdb
 import pyarrow as pa
@@ -11,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from pipeline.errors import InputError, PipelineError
 from pipeline.storage import Location
 from pipeline.tables import RUNS, TABLES
-from pipeline.warehouse.definitions import empty_views, pattern, table_view, view_sql
+from pipeline.warehouse.definitions import empty_views, run_folder, table_view, view_sql
 
 
 @contextmanager
@@ -39,25 +40,32 @@ def connect(out: Location) -> Iterator[DuckDBPyConnection]:
     """Every view, over all runs in `out`. Raises `InputError` if there is none."""
     with engine(out) as db:
         db.execute(";\n".join(empty_views()))
-        if not _has_runs(db, out):
-            raise InputError(f"No run is published in {out}. Check --out, or start with `pipeline run`.")
-        read_runs(db, out)
+        open_tables(db, out)
         yield db
+
+
+def open_tables(db: DuckDBPyConnection, out: Location) -> None:
+    """Defines the views of the six tables, over all runs. Raises `InputError` if there is none."""
+    require_runs(db, out)
+    read_runs(db, out)
+    db.execute(";\n".join(map(table_view, TABLES)))
+
+
+def require_runs(db: DuckDBPyConnection, out: Location) -> None:
+    if not _has_runs(db, out):
+        raise InputError(f"No run is published in {out}. Check --out, or start with `pipeline run`.")
 
 
 def read_runs(db: DuckDBPyConnection, out: Location, run_ids: Sequence[str] | None = None) -> None:
     """Points the views at the given runs, or at all. The files of other runs are then never opened."""
-    db.execute(";\n".join(table_view(table, out, run_ids) for table in TABLES))
+    folders = [run_folder(out)] if run_ids is None else [run_folder(out, run_id) for run_id in run_ids]
+    db.execute(f"set variable run_folders = [{', '.join(folders)}]")
 
 
-@contextmanager
-def computed_once(db: DuckDBPyConnection, *views: str) -> Iterator[None]:
-    """Holds the rows of `views/*.sql` for a while. DuckDB otherwise computes a view at each mention."""
-    for view in views:
-        db.execute(f"create table _{view} as from {view}; create or replace view {view} as from _{view}")
-    yield
-    for view in views:
-        db.execute(f"create or replace view {view} as\n{view_sql(view)}; drop table _{view}")
+def define(db: DuckDBPyConnection, kind: Literal["view", "table"], *names: str) -> None:
+    """Defines some of `views/*.sql`. A view is computed at each mention; a table once, from the runs now read."""
+    for name in names:
+        db.execute(f"create or replace {kind} {name} as\n{view_sql(name)}")
 
 
 def query(sql: str, out: Location) -> pa.Table:
@@ -76,12 +84,14 @@ def run_ids(out: Location) -> list[str]:
     with engine(out) as db:
         if not _has_runs(db, out):
             return []
-        db.execute(f"{table_view(RUNS, out)}; create view run_order as\n{view_sql('run_order')}")
+        read_runs(db, out)
+        db.execute(table_view(RUNS))
         return ordered_runs(db)
 
 
 def ordered_runs(db: DuckDBPyConnection) -> list[str]:
-    return [row[0] for row in db.execute("select run_id from run_order order by runs_ago desc").fetchall()]
+    ordered = db.execute(f"select run_id from ({view_sql('run_order')}) order by runs_ago desc")
+    return [run_id for (run_id,) in ordered.fetchall()]
 
 
 def describe(out: Location, fingerprints: Collection[str]) -> dict[str, str]:
@@ -98,4 +108,4 @@ def describe(out: Location, fingerprints: Collection[str]) -> dict[str, str]:
 
 
 def _has_runs(db: DuckDBPyConnection, out: Location) -> bool:
-    return bool(db.execute(f"select 1 from glob({pattern(RUNS, out)}) limit 1").fetchall())
+    return bool(db.execute(f"select 1 from glob({run_folder(out)} || '/runs/*.parquet') limit 1").fetchall())

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from pipeline.storage import Location
 from pipeline.tables import TABLES
-from pipeline.warehouse.connection import engine
+from pipeline.warehouse.connection import engine, require_runs
 from pipeline.warehouse.definitions import empty_views, literal, portable_table_view
 
 
@@ -21,6 +21,7 @@ def write_database(out: Location, *, force: bool = False) -> Location:
     with TemporaryDirectory(prefix="pipeline-") as folder:
         draft = Path(folder, "drift.duckdb")
         with engine(out) as db:
+            require_runs(db, out)
             # The drivers of BI tools embed DuckDB 1.x, which opens no later storage version.
             db.execute(f"attach {literal(str(draft))} as drift (storage_version 'v1.0.0'); use drift")
             db.execute(f"begin; {statements}; comment on view runs is 'Definitions {stamp}'; commit")

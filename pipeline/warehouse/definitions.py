@@ -1,7 +1,6 @@
 """The SQL behind every view: one view for each table's Parquet files, and `views/*.sql` on top of those."""
 
 import glob
-from collections.abc import Sequence
 from importlib.resources import files
 
 from pipeline import tables
@@ -20,6 +19,7 @@ VIEWS = (
     "sightings",
     "trace_drift",
     "checks",
+    "finding_history",
     "finding_traces",
     "comebacks",
     "findings",
@@ -43,10 +43,9 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def pattern(table: Table, out: Location, run_id: str | None = None) -> str:
-    """The glob for a table's files in one run, or in all, as an SQL literal."""
-    folder = "*" if run_id is None else glob.escape(run_id)
-    return literal(f"{glob.escape(out.url)}/runs/{folder}/{table.name}/*.parquet")
+def run_folder(out: Location, run_id: str | None = None) -> str:
+    """The glob for one run's folder, or for all, as an SQL literal."""
+    return literal(f"{glob.escape(out.url)}/runs/{'*' if run_id is None else glob.escape(run_id)}")
 
 
 def empty_views() -> list[str]:
@@ -61,29 +60,29 @@ def empty_views() -> list[str]:
     ]
 
 
-def table_view(table: Table, out: Location, run_ids: Sequence[str] | None = None) -> str:
-    """A table over the given runs, or all. Files open one at a time, so memory is flat in their number."""
+def table_view(table: Table) -> str:
+    """A table over the globs in the variable `run_folders`.
+
+    With the schema given, files open one at a time, so memory is flat in their number.
+    """
     columns = ", ".join(
         f"'{c.name}': {{name: '{c.name}', type: '{SQL_TYPES[c.type]}', default_value: null}}"
         for c in table.columns
     )
-    return _view(table, _scan(table, out, run_ids, f"schema = map {{{columns}}}"))
+    paths = f"[folder || '/{table.name}/*.parquet' for folder in getvariable('run_folders')]"
+    return _view(table, f"read_parquet({paths}, hive_partitioning = false, schema = map {{{columns}}})")
 
 
 def portable_table_view(table: Table, out: Location) -> str:
     """The same over all runs, in SQL that DuckDB 1.x knows. It opens every file before it reads one."""
-    scan = _scan(table, out, None, "union_by_name = true")
+    paths = f"{run_folder(out)} || '/{table.name}/*.parquet'"
+    scan = f"read_parquet({paths}, hive_partitioning = false, union_by_name = true)"
     return _view(table, f"({_no_rows(table)} union all by name select * from {scan})")
 
 
 def _no_rows(table: Table) -> str:
     columns = ", ".join(f'null::{SQL_TYPES[c.type]} as "{c.name}"' for c in table.columns)
     return f"select {columns} where false"
-
-
-def _scan(table: Table, out: Location, run_ids: Sequence[str] | None, option: str) -> str:
-    patterns = [pattern(table, out)] if run_ids is None else [pattern(table, out, run) for run in run_ids]
-    return f"read_parquet([{', '.join(patterns)}], hive_partitioning = false, {option})"
 
 
 def _view(table: Table, source: str) -> str:

@@ -87,6 +87,10 @@ function changeLine(change, index) {
   };
   line.addEventListener("mouseenter", point(true));
   line.addEventListener("mouseleave", point(false));
+  // On a full-page screenshot the box may be far below.
+  line.addEventListener("click", ({ target }) => {
+    if (target.tagName !== "CODE") document.querySelector(`[data-change="${index}"]`)?.scrollIntoView({ block: "center" });
+  });
   return line;
 }
 
