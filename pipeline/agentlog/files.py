@@ -48,7 +48,7 @@ def find_traces(archive: Location) -> dict[str, TraceFile]:
         raise InputError(f"Finding traces: there is no folder {archive}. Check the path.") from error
     except NotADirectoryError as error:
         raise InputError(
-            f"Finding traces: {archive} is a file. Name its folder, or compare two files with `pipeline diff`."
+            f"Finding traces: {archive} is a file. Name its folder, or use `pipeline diff`."
         ) from error
     except OSError as error:
         raise InputError(f"Finding traces in {archive}: {error}. Every folder must be readable.") from error
@@ -95,7 +95,7 @@ def _list_folder(archive: Location) -> Iterator[tuple[str, TraceFile]]:
 def walk(
     folder: str, prefix: str = "", above: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Every file with its relative path. fsspec's walk passes over linked and unreadable folders in silence."""
+    """Every file, with its relative path. fsspec's walk skips linked and unreadable folders in silence."""
     real = os.path.realpath(folder)
     if real in above:
         return

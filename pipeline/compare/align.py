@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.agentlog.blobs import Blob
 from pipeline.compare.chain import Link, Steps, fill, link
-from pipeline.compare.likeness import OTHER_BYTES_BITS, RecordLikeness
+from pipeline.compare.likeness import RecordLikeness
 from pipeline.compare.sketches import SketchLikeness
 from pipeline.screens.sketch import Sketch
 
@@ -85,12 +85,13 @@ def _checked(
 
 
 def _beyond_doubt(i: int, j: int, rows: range, cols: range, records: RecordLikeness) -> bool:
-    across = records.distance(np.array([i]), _around(j, cols))
-    down = records.distance(_around(i, rows), np.array([j]))
-    own = records.distance(np.array([i]), np.array([j])).item()
-    reach = own + OTHER_PAGE_BITS if own else 0
-    unrivalled = np.count_nonzero(across <= reach) == np.count_nonzero(down <= reach) == 1
-    return bool(unrivalled and own <= OTHER_BYTES_BITS + SAME_PAGE_BITS)
+    own = records.bits(np.array([i]), np.array([j])).item()
+    across, down = (
+        records.bits(np.array([i]), _around(j, cols)),
+        records.bits(_around(i, rows), np.array([j])),
+    )
+    rivals = np.count_nonzero(np.append(across, down) <= own + OTHER_PAGE_BITS) - 2
+    return bool(own <= SAME_PAGE_BITS and not rivals)
 
 
 def _around(step: int, steps: range) -> Steps:

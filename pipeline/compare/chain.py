@@ -53,11 +53,10 @@ def fill(
     return filled[:-1]
 
 
-def relative(distance: Scores, noise: float) -> Scores:
-    """1 where two steps are each other's nearest, and less the more a rival is nearer to either."""
-    nearest = np.minimum(distance.min(axis=1, keepdims=True), distance.min(axis=0, keepdims=True))
-    scores: Scores = (nearest + noise) / (distance + noise)
-    return scores
+def nearest(distance: Scores) -> Scores:
+    """For each pairing, the distance of the nearest one that shares a step with it, itself included."""
+    least: Scores = np.minimum(distance.min(axis=1, keepdims=True), distance.min(axis=0, keepdims=True))
+    return least
 
 
 def _in_step(rows: range, cols: range) -> list[Link]:
@@ -77,7 +76,7 @@ def _landmarks(down: Steps, across: Steps, likeness: Likeness, rows: range, cols
 
 
 def _partners(scores: Scores) -> Scores:
-    return (scores >= np.maximum(PARTNER_SHARE * scores.max(axis=1, keepdims=True), SURE)).astype(np.float64)
+    return np.where(scores >= np.maximum(PARTNER_SHARE * scores.max(axis=1, keepdims=True), SURE), 1.0, 0.0)
 
 
 def _gap_cost(shift: Steps) -> Scores:

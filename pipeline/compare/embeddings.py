@@ -55,7 +55,10 @@ def cosines(a: Vectors, b: Vectors) -> NDArray[np.float64]:
     comparable = a.usable & b.usable & (a.models == b.models) & (a.lengths == b.lengths)
     left, right = (side.values[np.repeat(comparable, side.lengths)] for side in (a, b))
     dots = _dots(left, right, a.lengths * comparable)
-    return dots / np.multiply(a.norms, b.norms, where=comparable, out=np.full(len(dots), np.nan))
+    norms: NDArray[np.float64] = np.multiply(
+        a.norms, b.norms, where=comparable, out=np.full(len(dots), np.nan)
+    )
+    return dots / norms
 
 
 def _dots(a: NDArray[np.float64], b: NDArray[np.float64], lengths: NDArray[np.intp]) -> NDArray[np.float64]:

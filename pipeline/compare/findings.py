@@ -39,7 +39,7 @@ class Finding(Struct, frozen=True, gc=False):
 
 
 def unmatched(what: str, side: str, identity: str, accepted: Container[str]) -> Finding:
-    """`what` is `step` or `trace`. A step is named by its bytes: a hash would let one acceptance hide others."""
+    """A step's `identity` is its bytes: were it its dHash, one acceptance would hide others."""
     name, reason = fingerprint("unmatched", what, side, identity), f"{what} only in the {side}"
     if name in accepted:
         return Finding(

@@ -6,17 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.agentlog.blobs import Blob
-from pipeline.compare.chain import Scores, Steps, relative
+from pipeline.compare.chain import Scores, Steps, nearest
 from pipeline.compare.embeddings import parse_embedding
 
 # Distances are in bits of dHash. Screens this far apart have nothing in common; chance gives 32.
 UNRELATED_BITS = 20
-# Noise flips a bit or two, so nearer rivals than that are no better partners.
-NOISE_BITS = 2
+# Shadow's bound for a near-duplicate. A nearer rival breaks a tie, but is no reason to open a gap.
+NOISE_BITS = 10
+TIE_BREAK = 0.02
+# A pairing's score halves when it is this much further than its best rival.
+RIVAL_BITS = 2
 # Equal bytes beat an equal dHash by this much.
 OTHER_BYTES_BITS = 4
-# One minus the cosine, in bits: 0.5, where `severity` turns severe, is unrelated.
-BITS_PER_COSINE = 2 * UNRELATED_BITS
+# One minus the cosine, in bits: Shadow's bound of 0.85 meets NOISE_BITS.
+BITS_PER_COSINE = 64
 # Strangers still pair when nothing else wants them.
 STRANGERS = 0.1
 
@@ -32,19 +35,25 @@ class RecordLikeness:
         self._embedded, self._vectors = _unit_vectors(blobs)
 
     def __call__(self, rows: Steps, cols: Steps) -> Scores:
-        distance = self.distance(rows, cols)
-        resemblance = np.maximum(1 - (distance - OTHER_BYTES_BITS).clip(0) / UNRELATED_BITS, STRANGERS)
-        return relative(distance, NOISE_BITS) * resemblance
+        bits = self.bits(rows, cols)
+        beyond_noise = (bits - NOISE_BITS).clip(0)
+        other_bytes = self._ids[rows, None] != self._ids[cols + self._split]
+        distance = beyond_noise + TIE_BREAK * bits + OTHER_BYTES_BITS * other_bytes
+        resemblance = (1 - beyond_noise / (UNRELATED_BITS - NOISE_BITS)).clip(STRANGERS)
+        scores: Scores = RIVAL_BITS / (RIVAL_BITS + distance - nearest(distance)) * resemblance
+        return scores
 
-    def distance(self, rows: Steps, cols: Steps) -> Scores:
+    def bits(self, rows: Steps, cols: Steps) -> Scores:
         """0 for equal bytes. Otherwise the mean of the signals that both steps have."""
         a, b = rows[:, None], cols + self._split
         hashed, embedded = self._hashed[a] & self._hashed[b], self._embedded[a] & self._embedded[b]
-        bits = hashed * np.bitwise_count(self._hashes[a] ^ self._hashes[b])
-        bits = bits + embedded * (1 - self._vectors[rows] @ self._vectors[b].T) * BITS_PER_COSINE
-        signals = hashed.astype(int) + embedded
-        bits = np.where(signals, bits / signals.clip(1), UNRELATED_BITS)
-        return np.where(self._ids[a] == self._ids[b], 0.0, bits + OTHER_BYTES_BITS)
+        by_hash = np.bitwise_count(self._hashes[a] ^ self._hashes[b])
+        by_vector = (1 - self._vectors[rows] @ self._vectors[b].T) * BITS_PER_COSINE
+        return np.select(
+            [self._ids[a] == self._ids[b], hashed & embedded, hashed, embedded],
+            [0, (by_hash + by_vector) / 2, by_hash, by_vector],
+            UNRELATED_BITS,
+        )
 
 
 def _unit_vectors(blobs: Sequence[Blob]) -> tuple[NDArray[np.bool_], Scores]:

@@ -62,7 +62,7 @@ def compare_traces(
     for pair in pairs:
         images = Images(store, cache, may_open) if settings.elements else None
         with stage("read"):
-            traces = [file and read_trace(file.url) for file in (pair.baseline, pair.candidate)]
+            traces = [read_trace(file.url) if file else None for file in (pair.baseline, pair.candidate)]
             status = _settle_status(pair, *traces)
             judged = status not in ("unreadable", "ambiguous")
             before, after = (trace if trace and judged else Trace("") for trace in traces)
@@ -70,9 +70,8 @@ def compare_traces(
             mend(after, store, images)
         with stage("align"):
             if settings.align == "best":
-                aligned = by_best_match(
-                    before.blobs, after.blobs, images and partial(_sketches, images, before, after)
-                )
+                sketcher = partial(_sketches, images, before, after) if images else None
+                aligned = by_best_match(before.blobs, after.blobs, sketcher)
             else:
                 aligned = by_position(before.blobs, after.blobs)
         with stage("screens"):

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -63,8 +63,8 @@ def dhash(shot: Shot) -> int:
 def _opened(shot: Shot) -> "Iterator[Image.Image]":
     from PIL import GifImagePlugin, Image, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
 
-    # `Image.open` would apply Pillow's own, lower pixel limit, which can only be raised for the whole process.
-    readers = {
+    # `Image.open` would apply Pillow's own, lower pixel limit, which is set for the whole process.
+    readers: dict[str, Callable[[io.BytesIO], Image.Image]] = {
         "image/png": PngImagePlugin.PngImageFile,
         "image/jpeg": JpegImagePlugin.JpegImageFile,
         "image/gif": GifImagePlugin.GifImageFile,

@@ -1,4 +1,4 @@
-"""A small grey copy of a screen: enough to tell two steps apart without reading either."""
+"""A small map of where a screen has ink: enough to tell two steps apart without reading either."""
 
 import zlib
 
@@ -12,11 +12,15 @@ Sketch = NDArray[np.uint8]
 
 # Part of the cache key: raise it with any change to the recipe, or to `decode`.
 VERSION = 1
-# A cell is 8x4 pixels of a screen 1280 wide, about half a letter, at whatever scale it was shot.
-COLUMNS = 160
-CELL_ASPECT = 2
+# Edges are found at one width, so that a screen shot at twice the scale has the same ink.
+EDGE_WIDTH = 640
+# A cell is 16x4 pixels of a screen 1280 wide: two letters long, and low enough to follow a shift.
+CELL_WIDTH, CELL_HEIGHT = 8, 2
+COLUMNS = EDGE_WIDTH // CELL_WIDTH
 # Three screens high. A taller page is squeezed, which bounds the memory that a long trace takes.
 MAX_ROWS = 540
+# JPEG's ripples and soft shadows are steps of fewer grey levels than this.
+FAINT_EDGE = 4
 
 
 def sketch(shot: Shot) -> bytes:
@@ -25,10 +29,17 @@ def sketch(shot: Shot) -> bytes:
 
     pixels = decode(shot)
     height, width, _ = pixels.shape
-    rows = min(max(round(height / width * COLUMNS * CELL_ASPECT), 1), MAX_ROWS)
+    rows = min(max(round(height / width * EDGE_WIDTH / CELL_HEIGHT), 1), MAX_ROWS)
+    small = (
+        Image.fromarray(pixels).convert("L").resize((EDGE_WIDTH, rows * CELL_HEIGHT), Image.Resampling.BOX)
+    )
+    grey = np.asarray(small, np.int16)
+    # Edges, not brightness: they are alike in light and dark themes, and no flat colour outweighs a word.
+    # Only level ones, of which letters have many, and a blinking caret or a scrollbar almost none.
+    edges = np.abs(np.diff(grey, axis=0, prepend=grey[:1]))
+    ink = Image.fromarray(np.clip(edges - FAINT_EDGE, 0, 255).astype(np.uint8))
     # The bilinear filter overlaps the cells, so that a shift of half a cell changes little.
-    small = Image.fromarray(pixels).convert("L").resize((COLUMNS, rows), Image.Resampling.BILINEAR)
-    return zlib.compress(small.tobytes(), 1)
+    return zlib.compress(ink.resize((COLUMNS, rows), Image.Resampling.BILINEAR).tobytes(), 1)
 
 
 def unpack(packed: bytes) -> Sketch:
