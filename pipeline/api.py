@@ -179,16 +179,24 @@ def _preload() -> None:
     import pyarrow.parquet  # noqa: F401
 
     import pipeline.dashboard.build  # noqa: F401
+    from pipeline.dashboard.render import load_templates
+
+    load_templates()
 
 
 def _rebuild(out: Location, run_id: str | None, *, force: bool) -> "Summary":
+    from concurrent.futures import ThreadPoolExecutor
+
     from pipeline.dashboard.build import build
     from pipeline.runner.work import output_lock
     from pipeline.warehouse.database import write_database
 
-    with storage_errors(f"Cannot write to {out}", "Mend that, then run `pipeline report`."), output_lock(out):
-        write_database(out, force=force)
-        return build(out, run_id)
+    advice = "Mend that, then run `pipeline report`."
+    with storage_errors(f"Cannot write to {out}", advice), output_lock(out), ThreadPoolExecutor(1) as thread:
+        database = thread.submit(write_database, out, force=force)
+        summary = build(out, run_id)
+        database.result()
+    return summary
 
 
 def _locations(places: Where | Iterable[Where]) -> list[Location]:

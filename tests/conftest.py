@@ -1,0 +1,39 @@
+"""What every test shares: an environment that reaches for nothing outside this machine."""
+
+import logging
+import os
+import signal
+import sys
+
+import pytest
+
+for name in [name for name in os.environ if name.startswith(("AWS_", "RAY_", "FSSPEC_"))]:
+    del os.environ[name]
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+    ORT_DISABLE_TELEMETRY="1",
+    RAY_USAGE_STATS_ENABLED="0",
+    RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # Ray then takes 127.0.0.1 as its address, and looks for no other.
+    PATH=os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"],
+)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `pipeline ARGS` in this process, which spares the imports, and returns (code, stdout, stderr)."""
+    from pipeline.cli import main
+
+    def call(*args):
+        on_sigterm = signal.getsignal(signal.SIGTERM)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sys, "argv", ["pipeline", *map(str, args)])
+            patch.setattr(logging.getLogger("pipeline"), "handlers", [])
+            patch.setattr(logging.getLogger("pipeline"), "propagate", True)
+            with pytest.raises(SystemExit) as stop:
+                main()
+        signal.signal(signal.SIGTERM, on_sigterm)
+        return stop.value.code, *capsys.readouterr()
+
+    return call

@@ -1,0 +1,38 @@
+import pytest
+
+import pipeline
+from tests.runner import harness
+
+
+@pytest.fixture
+def sabotage(tmp_path, monkeypatch):
+    """Processes started from here on have a faulty image decoder."""
+    faults = harness.Sabotage(tmp_path / "sabotage")
+    environment = faults.environment()
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.syspath_prepend(environment["PYTHONPATH"])  # Workers take the driver's path.
+    yield faults
+    faults.open_gate()
+
+
+@pytest.fixture
+def start():
+    """Starts `pipeline ARGS`, and ends it with the test if it is still running."""
+    processes = []
+    yield lambda *args: processes.append(harness.start(*args)) or processes[-1]
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture(scope="session")
+def blocking(tmp_path_factory):
+    """Six traces, the fifth of which blocks a sabotaged worker. Tests must not change them."""
+    return harness.make_archives(tmp_path_factory.mktemp("blocking"), faults={4: "block"})
+
+
+@pytest.fixture(scope="session")
+def undisturbed(blocking):
+    """The folder of a run over them to which nothing happened."""
+    return pipeline.run(blocking / "baseline", blocking / "candidate", out=blocking / "out", workers=1).folder

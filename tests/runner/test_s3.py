@@ -1,0 +1,137 @@
+"""A real S3 server process on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import pipeline
+from pipeline.runner.locks import LEASE_SECONDS, is_locked, try_lock
+from pipeline.storage import Location
+from tests.runner.harness import ROW_TABLES, alive, rows, wait_for
+
+s3fs = pytest.importorskip("s3fs", reason="needs the `s3` extra")
+pytest.importorskip("moto.server", reason="needs the `dev` extra")
+
+
+@pytest.fixture(scope="module")
+def bucket(tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+
+    def listening():
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, **quiet) as server, pytest.MonkeyPatch.context() as patch:
+        try:
+            patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
+            patch.setenv("AWS_ACCESS_KEY_ID", "dummy")
+            patch.setenv("AWS_SECRET_ACCESS_KEY", "dummy")
+            patch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+            patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+            s3fs.S3FileSystem.clear_instance_cache()
+            wait_for(listening)
+            bucket = Location("s3://nightly")
+            bucket.fs.mkdir(bucket.url)
+            yield bucket
+        finally:
+            server.kill()
+            s3fs.S3FileSystem.clear_instance_cache()
+
+
+@pytest.fixture(scope="module")
+def archives(bucket, blocking):
+    """The flags for a copy of `blocking`. The candidate's traces are past a listing's first page."""
+    files = {
+        str(file.relative_to(blocking)): file.read_bytes()
+        for folder in ("baseline", "candidate", "blobs")
+        for file in (blocking / folder).rglob("*")
+        if file.is_file()
+    }
+    files |= {f"candidate/logs/{n}.txt": b"" for n in range(1001)}
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda name: (bucket / name).write(files[name]), files))
+    return ["--baseline", bucket / "baseline", "--candidate", bucket / "candidate", "--workers", 1]
+
+
+def test_a_killed_run_resumes_in_a_bucket_and_every_command_works_there(
+    bucket, archives, undisturbed, sabotage, start, cli
+):
+    out = bucket / "it's [2] *"
+    neighbour = bucket / "it's 2 x/runs/first/runs/keep"  # What `out` would match, were it read as a pattern.
+    neighbour.write(b"")
+    args = ["run", *archives, "--blobs", bucket / "blobs", "--out", out]
+    driver = start(*args, "--run-id", "first")
+    worker = sabotage.blocked()
+    driver.kill()
+    driver.wait()
+    wait_for(lambda: not alive(worker))
+    assert cli("query", "from runs", "--out", out)[0] == 1
+
+    sabotage.open_gate()
+    assert cli(*args, "--run-id", "first")[0] == 0
+    assert pipeline.query("select shards_reused > 0 as resumed from runs", out=out.url)[
+        "resumed"
+    ].to_pylist() == [True]
+    for name in ROW_TABLES:
+        found = pipeline.query(f"select * exclude (run_id) from {name}", out=out.url).to_pylist()
+        assert sorted(map(without_paths, found)) == sorted(map(without_paths, rows(undisturbed)[name]))
+    assert os.path.exists(os.path.expanduser("~/.cache/pipeline/cache.sqlite"))
+    assert "already exists" in cli(*args, "--run-id", "first")[2]
+
+    # What a kill just before the last write leaves: five tables, and a lease that nobody renews.
+    for name in ROW_TABLES:
+        for file in (out / "runs/first" / name).children():
+            (out / "runs/torn" / name / file.name).write(renamed(file.read(), "torn"))
+    (out / ".work/id-torn.lock").write(b"elsewhere 1 0")
+    assert pipeline.query("select distinct run_id from pairs", out=out.url).to_pylist() == [
+        {"run_id": "first"}
+    ]
+
+    (out / "dashboard/index.html").remove()
+    assert cli("report", "--out", out)[0] == 0
+    assert (out / "dashboard/index.html").exists()
+    assert cli("run", *archives, "--out", out, "--run-id", "second", "--no-elements")[0] == 0
+    assert cli("prune", "--keep", 1, "--out", out)[1] == "Removed run first\nRemoved abandoned work id-torn\n"
+    assert [folder.name for folder in (out / "runs").children()] == ["second"]
+    assert (out / ".work").children() == []
+    assert neighbour.exists()
+
+
+def without_paths(row):
+    return repr({name: value for name, value in row.items() if not name.endswith("path")})
+
+
+def renamed(parquet, run_id):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table, sink = pq.read_table(pa.BufferReader(parquet)), pa.BufferOutputStream()
+    pq.write_table(table.set_column(0, "run_id", pa.repeat(run_id, len(table))), sink)
+    return sink.getvalue().to_pybytes()
+
+
+def test_a_lease_has_one_holder_until_it_expires(bucket):
+    file = bucket / "locks/work.lock"
+    with try_lock(file) as first, try_lock(file) as second:
+        assert (first, second, is_locked(file)) == (True, False, True)
+    assert not file.exists()
+    for age, free in ((1, False), (LEASE_SECONDS + 1, True)):
+        file.write(b"elsewhere 1 %d" % (time.time() - age))
+        with try_lock(file) as held:
+            assert held == free
+
+
+def test_a_missing_bucket_is_named(bucket, blocking, cli, tmp_path):
+    local = ["--candidate", blocking / "candidate", "--workers", 1]
+    code, _, messages = cli("run", "--baseline", "s3://absent/traces", *local, "--out", tmp_path)
+    assert (code, "s3://absent/traces" in messages) == (1, True)
+    code, _, messages = cli("run", "--baseline", blocking / "baseline", *local, "--out", "s3://absent/drift")
+    assert (code, "Error: Cannot write to s3://absent/drift" in messages) == (2, True)
