@@ -26,7 +26,7 @@ class File(msgspec.Struct, forbid_unknown_fields=True):
 
 def read(file: Location) -> frozenset[str]:
     """The accepted fingerprints: none if the file does not exist."""
-    return _parse(file.read(), file) if file.exists() else frozenset()
+    return _parse(_text(file), file)
 
 
 def add(file: Location, changes: Mapping[str, str], note: str | None = None) -> list[str]:
@@ -34,16 +34,16 @@ def add(file: Location, changes: Mapping[str, str], note: str | None = None) -> 
 
     What the file holds already, comments included, stays as it is.
     """
-    data = file.read() if file.exists() else HEADER.encode()
-    known = _parse(data, file)
+    text = _text(file)
+    known = _parse(text, file)
     added = [fingerprint for fingerprint in changes if fingerprint not in known]
     if added:
         today = datetime.now(UTC).date()
         entries = "".join(_entry(fingerprint, changes[fingerprint], today, note) for fingerprint in added)
-        newline = "\r\n" if b"\r\n" in data else "\n"
-        data = data.rstrip() + f"\n{entries}".replace("\n", newline).encode()
-        _parse(data, file)  # Entries written as an inline array cannot be appended to.
-        file.write(data)
+        newline = "\r\n" if "\r\n" in text else "\n"
+        text = text.rstrip() + f"\n{entries}".replace("\n", newline)
+        _parse(text, file)  # Entries written as an inline array cannot be appended to.
+        file.write(text.encode(), durable=True)
     return added
 
 
@@ -59,12 +59,20 @@ def _string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
-def _parse(data: bytes, file: Location) -> frozenset[str]:
+def _text(file: Location) -> str:
+    data = file.read() if file.exists() else HEADER.encode()
     try:
-        entries = msgspec.convert(tomllib.loads(data.decode("utf-8-sig")), File).accepted
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        return data.decode(json.detect_encoding(data))  # As for settings: UTF-8 or 16, with or without a BOM.
+    except UnicodeDecodeError as error:
+        raise SettingsError(f"Cannot read the accepted changes in {file}. Save it as UTF-8.") from error
+
+
+def _parse(text: str, file: Location) -> frozenset[str]:
+    try:
+        entries = msgspec.convert(tomllib.loads(text), File).accepted
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise SettingsError(
-            f"Cannot read the accepted changes in {file}: {error}. The file must be UTF-8, and each entry "
+            f"Cannot read the accepted changes in {file}: {error}. Each entry is "
             'a line `[[accepted]]` followed by `fingerprint = "<16 hex digits>"`.'
         ) from error
     return frozenset(entry.fingerprint.strip().lower() for entry in entries)

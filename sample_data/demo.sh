@@ -16,7 +16,7 @@ done
 
 echo "Accepting the button that was renamed on purpose" >&2
 renamed=$(pipeline query --out "$out" --format csv \
-    "select fingerprint from findings where after_text = 'Add to basket'" | tail -n +2 | tr -d '\r')
+    "select fingerprint from findings where after_text = 'Add to basket'" | tail -n +2)
 # shellcheck disable=SC2086
 pipeline accept --out "$out" $renamed >&2
 

@@ -22,9 +22,9 @@ class Crop(NamedTuple):
 def crop(example: Mapping[str, Any], side: str) -> Crop | None:
     """The crop of one side of a finding's example. None if the finding is about the whole screen."""
     width, height = example[f"{side}_width"], example[f"{side}_height"]
-    if example["x0"] is None or not width:
-        return None
     home = "baseline" if example["change"] == "removed" else "candidate"
+    if example["x0"] is None or not width or not example[f"{home}_width"]:
+        return None
     box = _edges(example, "") if side == home else _edges(example, "before_") if side == "baseline" else None
     # Both sides show the same part of the page, at the same size, so the eye can jump between them.
     scale = width / example[f"{home}_width"]

@@ -8,7 +8,7 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from pipeline.dashboard import wording
-from pipeline.dashboard.summary import NOT_FULLY_CHECKED, STATES, VERDICTS, Summary
+from pipeline.dashboard.summary import DRIFTED, NOT_FULLY_CHECKED, STATES, VERDICTS, Summary
 from pipeline.storage import Location
 from pipeline.warehouse.connection import define, read_runs
 from pipeline.warehouse.definitions import literal, view_sql
@@ -101,8 +101,9 @@ def _list_findings(db: DuckDBPyConnection) -> None:
                 * exclude (first_seen, last_seen),
                 count(*) over (partition by state) as in_state,
                 row_number() over (
-                    order by list_position({list(STATES)}, state), last_seen_runs_ago, nullif(drift, 'none') desc,
-                        traces desc, element_type is null, example_trace, example_pair_index, fingerprint
+                    order by list_position({list(STATES)}, state), last_seen_runs_ago,
+                        nullif(drift, 'none') desc, traces desc, element_type is null,
+                        example_trace, example_pair_index, fingerprint
                 ) as place
             from ({view_sql("findings")})
             where last_seen_runs_ago < {FINDING_RUNS}
@@ -137,8 +138,8 @@ def _summarise(db: DuckDBPyConnection, trend: list[Row], findings: list[Row], pa
     statuses = dict(db.execute("select element_status, count(*) from pairs group by all").fetchall())
     in_state = {finding["state"]: finding["in_state"] for finding in findings}
 
-    def traces(condition: str) -> list[Row]:
-        return rows(db, f"from trace_drift where {condition} order by rank limit {LISTED}")
+    def traces(verdicts: tuple[str, ...]) -> list[Row]:
+        return rows(db, f"from trace_drift where verdict in {verdicts} order by rank limit {LISTED}")
 
     fields = run | {
         "headline": wording.headline(run),
@@ -147,8 +148,8 @@ def _summarise(db: DuckDBPyConnection, trend: list[Row], findings: list[Row], pa
         "counts": {verdict: run[verdict] for verdict in VERDICTS},
         "previous_run_id": previous and previous["run_id"],
         "previous_counts": previous and {verdict: previous[verdict] for verdict in VERDICTS},
-        "worst": traces("verdict <> 'clean'"),
-        "not_fully_checked": traces(f"verdict in {NOT_FULLY_CHECKED}"),
+        "worst": traces(DRIFTED),
+        "not_fully_checked": traces(NOT_FULLY_CHECKED),
         "findings": {state: in_state.get(state, 0) for state in STATES},
         "top_findings": [row for row in findings if row["state"] not in ("resolved", "accepted")][:LISTED],
         "problems": problems,

@@ -23,7 +23,8 @@ def choose_traces(db: DuckDBPyConnection, *, with_pictures: bool) -> None:
     """Defines `detailed`, the traces that get a film strip, and `steps`, their pairs."""
     db.execute(f"""
         create table detailed as
-        select trace, rank, first_drift_index, (row_number() over (order by rank) - 1) // {TRACES_PER_FILE} as file
+        select trace, rank, first_drift_index,
+            (row_number() over (order by rank) - 1) // {TRACES_PER_FILE} as file
         from (select *, sum(greatest(pairs, 1)) over (order by rank) - pairs as steps_before from trace_drift)
         where steps_before < {MAX_STEPS if with_pictures else MAX_BARE_STEPS}
             or trace in (select example_trace from listed_findings where last_seen_runs_ago = 0);

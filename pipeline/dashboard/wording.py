@@ -46,7 +46,7 @@ def warnings(run: Mapping[str, Any], element_statuses: Mapping[str, int]) -> lis
         )
     if element_statuses.get("missing") and not element_statuses.get("compared"):
         found.append(
-            "No blob was found for both sides of any pair that differs, so no screens were compared. "
+            "No blob was found for the screens that differ, so none was compared. "
             "Name the stores with --blobs DIR, once for each."
         )
     return found

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Any, Literal
 
 import duckdb
 import pyarrow as pa
@@ -19,13 +19,13 @@ from pipeline.warehouse.definitions import empty_views, run_folder, table_view, 
 def engine(out: Location) -> Iterator[DuckDBPyConnection]:
     """A DuckDB that can read `out`, downloads no extension, and spills outside the working folder."""
     with TemporaryDirectory(prefix="pipeline-") as spill:
-        config = {
+        config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": spill,
         }
-        with duckdb.connect(config={**config}) as db:
+        with duckdb.connect(config=config) as db:
             db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
             if not out.is_local:
                 db.register_filesystem(out.fs)
@@ -63,7 +63,7 @@ def read_runs(db: DuckDBPyConnection, out: Location, run_ids: Sequence[str] | No
 
 
 def define(db: DuckDBPyConnection, kind: Literal["view", "table"], *names: str) -> None:
-    """Defines some of `views/*.sql`. A view is computed at each mention; a table once, from the runs now read."""
+    """Defines some of `views/*.sql`. A view is computed at each mention, and a table once, now."""
     for name in names:
         db.execute(f"create or replace {kind} {name} as\n{view_sql(name)}")
 

@@ -7,7 +7,7 @@ from pipeline import tables
 from pipeline.storage import Location
 from pipeline.tables import RUNS, TABLES, Table
 
-# Each view may read those before it.
+# Each view may read those before it. BI drivers run them on DuckDB 1.x, so they use no newer SQL.
 VIEWS = (
     "run_order",
     "trace_verdicts",

@@ -5,7 +5,8 @@ with steps as (
         run_id, trace, pair_index, fingerprint, drift, ignored_by,
         coalesce(candidate_action, baseline_action) as last_action,
         case
-            when reason like 'trace only%' then if(candidate_index is null, 'trace_lost', 'trace_added')
+            when reason like 'trace only in the baseline%' then 'trace_lost'
+            when reason like 'trace only in the candidate%' then 'trace_added'
             when candidate_index is null then 'step_lost'
             when baseline_index is null then 'step_added'
             when context_changed then 'navigation'

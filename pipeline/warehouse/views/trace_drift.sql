@@ -27,13 +27,19 @@ words as (
         trace,
         -- 'minor' < 'moderate' < 'severe' as text too.
         array_to_string(list(description order by drift desc, pair_index, description)[1:3], '; ')
-        || if(count(*) > 3, concat('; and ', count(*) - 3, ' more'), '') as changes
+        || case when count(*) > 3 then concat('; and ', count(*) - 3, ' more') else '' end as changes
     from seen
     group by run_id, trace
 ),
 
 causes as (
-    select run_id, trace, first(message order by incomplete desc, side, line, message) as cause
+    select
+        run_id,
+        trace,
+        -- A whole digest would push the cause out of a one-line summary.
+        regexp_replace(
+            first(message order by incomplete desc, side, line, message), '([0-9a-f]{12})[0-9a-f]{52}', '\1…'
+        ) as cause
     from problems
     group by run_id, trace
 )
@@ -53,7 +59,7 @@ select
         order by
             list_position(
                 ['severe', 'unchecked', 'missing', 'incomplete', 'moderate', 'minor', 'clean'],
-                if(verdict = 'incomplete' and drift = 'severe', 'severe', verdict)
+                case when verdict = 'incomplete' and drift = 'severe' then 'severe' else verdict end
             ),
             drifted_pairs desc,
             trace

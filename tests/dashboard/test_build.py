@@ -1,0 +1,178 @@
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from pipeline.dashboard.build import build, remove
+from pipeline.dashboard.crops import crop
+from pipeline.dashboard.figures import FINDING_RUNS
+from pipeline.storage import Location
+from tests.warehouse.nights import (
+    BLANK,
+    CHANGED,
+    CLEAN,
+    CUT,
+    MISSING,
+    NO_BLOBS,
+    UNREADABLE,
+    ask,
+    change,
+    problem,
+    publish,
+    trace,
+)
+
+MIXED = {
+    "blank": BLANK,
+    "changed": CHANGED,
+    "clean": CLEAN,
+    "cut": CUT,
+    "gone": MISSING,
+    "no blobs": NO_BLOBS,
+    "scrolled": trace("minor"),
+    "unreadable": UNREADABLE,
+}
+
+
+def built(out, traces, **options):
+    publish(out, traces, **options)
+    return build(Location.of(out))
+
+
+def read(out, name):
+    return (out / "dashboard" / name).read_text("utf-8")
+
+
+def test_the_summaries_agree_with_the_views(tmp_path):
+    publish(tmp_path, {"clean": CLEAN})
+    built(tmp_path, MIXED)
+    summary = json.loads(read(tmp_path, "summary.json"))
+    assert summary["headline"] == "3 of 8 traces drifted, and 4 more could not be fully checked."
+    assert (summary["drift"], summary["incomplete"], summary["warnings"]) == ("severe", True, [])
+    assert ask(tmp_path, f"select {', '.join(summary['counts'])} from run_summary order by runs_ago") == [
+        tuple(summary["counts"].values()),
+        tuple(summary["previous_counts"].values()),
+    ]
+    markdown = read(tmp_path, "summary.md")
+    assert "| This run | 1 | 1 | 1 | 1 | 1 | 2 | 1 |" in markdown
+    assert all(f"`{name}`" in markdown for name in MIXED.keys() - {"clean"})
+
+
+@pytest.mark.parametrize(
+    ("fail_on", "failures"),
+    [(None, "blank changed gone"), ("minor", "blank changed gone scrolled"), ("severe", "blank gone")],
+)
+def test_junit_fails_from_fail_on_and_passes_no_unchecked_trace(tmp_path, fail_on, failures):
+    built(tmp_path, MIXED, settings=json.dumps({"fail_on": fail_on}))
+    suite = ElementTree.fromstring(read(tmp_path, "junit.xml")).find("testsuite")
+    assert sorted(case.get("name") for case in suite.findall("testcase[failure]")) == failures.split()
+    assert sorted(case.get("name") for case in suite.findall("testcase[error]")) == [
+        "cut",
+        "no blobs",
+        "unreadable",
+    ]
+    assert [int(suite.get(name)) for name in ("tests", "failures", "errors")] == [8, len(failures.split()), 3]
+
+
+def test_text_stays_text_in_markdown_xml_and_json(tmp_path):
+    name = "`a`` | <b>x</b> [y](z) ![i](j) @all ]]>&\n# h \x00\x1b\uffff"
+    built(
+        tmp_path,
+        {name: trace("moderate", changes=[change(after_text=name)], problems=[problem(name, False)])},
+    )
+    shown = name.replace("\x00\x1b\uffff", "\ufffd" * 3)
+    assert json.loads(read(tmp_path, "summary.json"))["worst"][0]["trace"] == name
+    assert shown in ElementTree.fromstring(read(tmp_path, "junit.xml")).findtext(".//failure")
+    blocks = MarkdownIt("commonmark").enable("table").parse(read(tmp_path, "summary.md"))
+    inline = [token for block in blocks for token in block.children or ()]
+    assert {token.type for token in inline if "@all" in token.content} == {"code_inline"}
+    assert shown.replace("\n", " ") in [token.content for token in inline]
+
+
+@pytest.mark.parametrize(
+    ("traces", "warning", "mend"),
+    [
+        ({"a": MISSING, "b": trace("severe", "candidate_only")}, "No trace pairs up", "--pair-by"),
+        ({"a": NO_BLOBS}, "No trace has a blob", "pipeline pack"),
+        ({"a": trace("severe", candidate_blobs=0)}, "No candidate trace has a blob", "shadow replay"),
+        ({"a": trace("moderate", pairs=[{"element_status": "missing"}])}, "No blob was found", "--blobs"),
+        ({"a": UNREADABLE}, "No trace could be read", "problems"),
+    ],
+)
+def test_a_run_that_compared_nothing_says_so_with_the_mend(tmp_path, traces, warning, mend):
+    summary = built(tmp_path, traces)
+    assert [text.startswith(warning) and mend in text for text in summary.warnings] == [True]
+    assert summary.counts["clean"] == 0
+    assert all(warning in read(tmp_path, name) for name in ("index.html", "summary.md"))
+
+
+@pytest.mark.parametrize(
+    ("traces", "incomplete"), [({"a": NO_BLOBS}, True), ({"a": NO_BLOBS, "b": CLEAN}, False)]
+)
+def test_traces_without_blobs_make_a_run_incomplete_only_if_all_are(tmp_path, traces, incomplete):
+    assert built(tmp_path, traces).incomplete is incomplete
+
+
+def test_builds_at_once_leave_the_latest_run_on_top_and_each_its_own_summary(tmp_path):
+    out = Location.of(tmp_path)
+    run_ids = [publish(tmp_path, {"t": night}) for night in (CHANGED, CLEAN)]
+    with ThreadPoolExecutor() as threads:
+        early, late = threads.map(lambda run_id: build(out, run_id), run_ids)
+    assert (early.findings["new"], late.findings["resolved"]) == (1, 1)
+    assert early.dashboard == str(tmp_path / "dashboard/runs/n0/index.html")
+    build(out, "n0")
+    assert read(tmp_path, "summary.json") == read(tmp_path, "runs/n1/summary.json")
+
+    remove(out, ["n0"])
+    assert [folder.name for folder in (tmp_path / "dashboard/runs").iterdir()] == ["n1"]
+    assert "runs/n0" not in read(tmp_path, "index.html")
+
+
+def test_states_match_the_view_although_the_dashboard_reads_only_recent_runs_closely(tmp_path):
+    rng = random.Random(0)
+    spans = {f"t{number}": (rng.randrange(45), rng.randrange(20, 70)) for number in range(60)}
+    for night in range(45):
+        traces = {}
+        for number, (name, (mended, retired)) in enumerate(spans.items()):
+            changed = trace("moderate", changes=[change(str(number // 2))])
+            if night < retired:
+                traces[name] = rng.choice([changed, changed, CLEAN, UNREADABLE]) if night < mended else CLEAN
+        publish(tmp_path, traces)
+    summary = build(Location.of(tmp_path))
+    recent = f"from findings where last_seen_runs_ago < {FINDING_RUNS}"
+    assert {state: n for state, n in summary.findings.items() if n} == dict(
+        ask(tmp_path, f"select state, count(*) {recent} group by all")
+    )
+    history = {(f.fingerprint, f.state, f.first_seen_run, f.runs_seen) for f in summary.top_findings}
+    assert len(history) > 3
+    assert history <= set(ask(tmp_path, f"select fingerprint, state, first_seen_run, runs_seen {recent}"))
+
+
+def test_only_the_images_of_the_run_are_copied_and_none_without_elements(demo, tmp_path):
+    sql = """select unnest([baseline_blob_id, candidate_blob_id]) from pairs
+        where run_id = 'night-5' and mime = 'image/png'"""
+    copied = {f"sha256:{file.stem}" for file in (demo / "dashboard/runs/night-5/images").iterdir()}
+    assert copied == {blob_id for (blob_id,) in ask(demo, sql) if blob_id}
+
+    built(tmp_path, {"t": CLEAN}, settings='{"elements": false}')
+    assert "--no-elements" in read(tmp_path, "index.html")
+
+
+def test_a_crop_follows_scale_and_scroll_and_stays_inside_the_image():
+    sizes = {
+        "baseline_width": 1000,
+        "baseline_height": 600,
+        "candidate_width": 2000,
+        "candidate_height": 1200,
+    }
+    box = {"x0": 1900, "y0": 600, "x1": 1980, "y1": 640} | {
+        f"before_{edge}": None for edge in ("x0", "y0", "x1", "y1")
+    }
+    example = sizes | box | {"change": "appeared", "scroll_dy": 0}
+    assert crop(example, "candidate") == ((2000, 1200), (1620, 525, 380, 190), (1897, 597, 86, 46))
+    assert crop(example, "baseline") == ((1000, 600), (810, 262, 190, 95), None)
+    scrolled = example | {"baseline_width": 2000, "baseline_height": 1200, "scroll_dy": -100}
+    assert crop(scrolled, "baseline").window == (1620, 625, 380, 190)

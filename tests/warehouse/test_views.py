@@ -1,0 +1,149 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pipeline.errors import InputError, PipelineError
+from pipeline.storage import Location
+from pipeline.warehouse import definitions
+from pipeline.warehouse.connection import describe, run_ids
+from pipeline.warehouse.dictionary import dictionary
+from tests.warehouse.nights import (
+    BLANK,
+    CHANGED,
+    CLEAN,
+    CUT,
+    MISSING,
+    NO_BLOBS,
+    UNREADABLE,
+    ask,
+    change,
+    problem,
+    publish,
+    trace,
+)
+
+COUNTS = "severe, moderate, minor, missing, incomplete, unchecked, clean"
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    out = tmp_path_factory.mktemp("out")
+    publish(out, {"changed": CLEAN, "clean": CLEAN})
+    both_sides = [("baseline", "suite", "a"), ("candidate", "suite", "a")]
+    night = {
+        "blank": BLANK,
+        "changed": trace("moderate", changes=[change()], tags=both_sides),
+        "clean": CLEAN,
+        "cut": CUT,
+        "gone": MISSING,
+        "no blobs": NO_BLOBS,
+        "no image": trace("moderate", problems=[problem("blob_missing"), problem("blob_missing")]),
+        "repaired": trace(problems=[problem("missing_dhash", incomplete=False)], tags=both_sides[:1]),
+        "scrolled": trace("minor", pairs=[{"reason": "scrolled"}]),
+        "unreadable": UNREADABLE,
+    }
+    publish(out, night)
+    return out
+
+
+def test_traces_are_ranked_worst_first_and_none_with_a_gap_is_clean(out):
+    assert ask(out, "select trace, verdict, summary from trace_drift where run_id = 'n1' order by rank") == [
+        ("blank", "severe", "blank screen"),
+        ("no blobs", "unchecked", "The cause is no_blobs."),
+        ("unreadable", "unchecked", "The cause is empty_file."),
+        ("gone", "missing", "trace only in the baseline"),
+        ("no image", "incomplete", "The cause is blob_missing"),
+        ("cut", "incomplete", "The cause is cut_short"),
+        ("changed", "moderate", 'button changed: "Pay" → "Buy"'),
+        ("scrolled", "minor", "scrolled"),
+        ("clean", "clean", None),
+        ("repaired", "clean", None),
+    ]
+
+
+def test_totals_reconcile(out):
+    assert ask(out, f"select drift, traces, {COUNTS} from run_summary order by run_id") == [
+        ("none", 2, 0, 0, 0, 0, 0, 0, 2),
+        ("severe", 10, 1, 1, 1, 1, 2, 2, 2),
+    ]
+    assert ask(out, "select sum(pairs) = (select count(*) from pairs) from trace_drift") == [(True,)]
+    assert ask(out, "select sum(problems) = (select count(*) from problems) from problem_causes") == [(True,)]
+
+
+def test_a_tag_on_both_sides_counts_once(out):
+    assert ask(out, f"select key, value, traces, {COUNTS} from tag_drift") == [
+        ("suite", "a", 2, 0, 1, 0, 0, 0, 0, 1)
+    ]
+
+
+def test_the_trend_compares_each_run_with_the_one_before(out):
+    columns = "clean_share, drifted_change, not_fully_checked_change"
+    assert ask(out, f"select {columns} from drift_trend order by run_id") == [(1.0, None, None), (0.2, 3, 5)]
+
+
+def test_problems_are_grouped_by_cause(out):
+    sql = (
+        "select code, incomplete, problems, traces from problem_causes where code like '%missing%' order by 1"
+    )
+    assert ask(out, sql) == [("blob_missing", True, 2, 1), ("missing_dhash", False, 1, 1)]
+
+
+def test_changes_are_put_in_words(tmp_path):
+    words = {
+        'input "Qty" changed: "12" → "0"': change(
+            element_type="input", before_text="Qty", after_text="Qty", before_value="12", after_value="0"
+        ),
+        'error appeared: "No"': change(
+            change="appeared", element_type="error", before_text=None, after_text="No"
+        ),
+        'button removed: "Pay"': change(change="removed", after_text=None),
+        "appearance changed": change(change="visual", element_type=None, before_text=None, after_text=None),
+    }
+    publish(tmp_path, {"t": trace("severe", changes=words.values())})
+    assert ask(tmp_path, "select description from changes") == [(text,) for text in words]
+    assert ask(tmp_path, "select summary from trace_drift")[0][0].endswith("; and 1 more")
+
+
+def test_a_run_without_its_runs_table_is_invisible(tmp_path):
+    publish(tmp_path, {"t": CLEAN})
+    shutil.rmtree(tmp_path / "runs" / publish(tmp_path, {"t": CHANGED}) / "runs")
+    assert run_ids(Location.of(tmp_path)) == ["n0"]
+    assert ask(tmp_path, "select (select count(*) from pairs), (select count(*) from findings)") == [(1, 0)]
+
+
+@pytest.mark.parametrize("name", ["it's", 'a "b"', "[ab]", "*", "?", "trace=x", "é ü", "{a,b}"])
+def test_a_folder_is_read_whatever_its_name(tmp_path, name):
+    publish(tmp_path / "a", {"decoy": CLEAN})
+    publish(tmp_path / name, {"own": CLEAN})
+    assert ask(tmp_path / name, "select trace from traces") == [("own",)]
+
+
+@pytest.mark.parametrize(
+    ("sql", "words"), [("selec 1", "syntax"), ("from nowhere", "nowhere"), (" ", "empty")]
+)
+def test_a_bad_query_is_bad_input(out, sql, words):
+    with pytest.raises(InputError, match=words):
+        ask(out, sql)
+
+
+def test_a_damaged_file_is_named(tmp_path):
+    publish(tmp_path, {"t": CLEAN})
+    (tmp_path / "runs/n0/pairs/0.parquet").write_bytes(b"not Parquet at all")
+    with pytest.raises(PipelineError, match=r"pairs/0\.parquet"):
+        ask(tmp_path, "from pairs")
+
+
+def test_a_mistyped_fingerprint_is_refused(out):
+    assert describe(Location.of(out), ["f"]) == {"f": 'button changed: "Pay" → "Buy"'}
+    with pytest.raises(InputError, match="fingerprint typo"):
+        describe(Location.of(out), ["f", "typo"])
+
+
+def test_every_sql_file_is_a_view_and_the_dictionary_is_current():
+    assert {file.stem for file in Path(definitions.__file__).with_name("views").iterdir()} == set(
+        definitions.VIEWS
+    )
+    assert (Path(__file__).parents[2] / "docs/tables.md").read_text("utf-8") == dictionary(), (
+        "run `make docs`"
+    )
