@@ -61,8 +61,8 @@ def test_verbose_lists_elements_with_boxes_and_debug_adds_timings(cli):
 def test_a_navigation_gives_the_new_screen_in_place_of_changes(cli):
     found = json.loads(cli("diff", "before.png", "elsewhere.png", "--json")[1])
     assert (found["context_changed"], found["drift"], found["changes"]) == (True, "severe", [])
-    assert "Opening hours" in [element["text"] for element in found["elements"]]
-    assert '"Opening hours"' in cli("diff", "before.png", "elsewhere.png")[1]
+    assert "Find a shop" in [element["text"] for element in found["elements"]]
+    assert '"Find a shop"' in cli("diff", "before.png", "elsewhere.png")[1]
 
 
 def test_diff_and_run_give_the_same_changes(cli, tmp_path):
