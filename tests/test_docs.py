@@ -38,7 +38,7 @@ def checkout(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, checkout, tmp_path, monkeypatch):
     shutil.copytree(checkout, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
