@@ -60,8 +60,8 @@ def read_blob_ref(raw: msgspec.Raw, line: int, action: str | None, problems: lis
     except (RecursionError, ValueError):
         payload = _Payload()
     blob_id = payload.blob_id if isinstance(payload.blob_id, str) else ""
-    if known := is_blob_id(blob_id.lower()):
-        blob_id = blob_id.lower()
+    if known := is_blob_id(lower := blob_id.lower()):
+        blob_id = lower
     elif not REDACTION.search(blob_id):
         message = f"`blob_id` should be sha256: and 64 hex digits, but is {payload.blob_id!r:.100}."
         problems.append(Problem("bad_blob_id", message, line))

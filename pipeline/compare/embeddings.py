@@ -1,6 +1,6 @@
 """Cosines of many pairs of embeddings at once."""
 
-from array import array
+import struct
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -36,13 +36,13 @@ class Vectors(NamedTuple):
 
     @classmethod
     def parse(cls, column: Sequence[bytes | None]) -> "Vectors":
-        numbers, sizes, models = array("d"), [], []
+        packed, sizes, models = [], [], []
         for raw in column:
             embedding = (raw and parse_embedding(raw)) or Embedding([])
-            numbers.fromlist(embedding.vec)
+            packed.append(struct.pack(f"{len(embedding.vec)}d", *embedding.vec))  # Faster than numpy.
             sizes.append(len(embedding.vec))
             models.append(repr(embedding.model))
-        values, lengths = np.frombuffer(numbers), np.array(sizes, np.intp)
+        values, lengths = np.frombuffer(b"".join(packed)), np.array(sizes, np.intp)
         return cls(values, lengths, np.array(models, np.str_), np.sqrt(_dots(values, values, lengths)))
 
     @property

@@ -9,6 +9,7 @@ from pipeline.agentlog.problems import Code, Problem, Refusal
 from pipeline.agentlog.reader import Trace
 from pipeline.agentlog.store import BlobStore
 from pipeline.screens import image, sketch
+from pipeline.screens.comparer import code_version
 from pipeline.screens.model import Cache, ImageError, Shot
 
 Fault = Literal["not_image", "missing", "corrupt", "too_large", "crashed"]
@@ -58,7 +59,7 @@ class Images:
         return None if found is None else int.from_bytes(found)
 
     def sketch(self, step: Step) -> sketch.Sketch | None:
-        found = self._derive(step, f"sketch{sketch.VERSION}", sketch.sketch)
+        found = self._derive(step, "sketch", sketch.sketch)
         return None if found is None else sketch.unpack(found)
 
     def may_open(self, *steps: Step) -> bool:
@@ -82,7 +83,7 @@ class Images:
         shot = self.load(step)
         if not isinstance(shot, Shot):
             return None
-        key = f"{name}:{shot.digest}"
+        key = f"{name}:{code_version()}:{shot.digest}"
         if self._cache and (found := self._cache.get(key)):
             return found
         if not self.may_open(step):

@@ -77,7 +77,7 @@ def reliability(a: Screens, b: Screens) -> Scores:
         partners = longer[distances(some, longer, weights).argmin(axis=1)]
         noise = np.quantile(np.abs(some.astype(np.int16) - partners), 0.5, axis=0, method="lower")
         # Two clocks agree on some digits by chance, so a restless patch is as noisy as its worst cell.
-        noise = np.where(restless, RESTLESS_NOISE * _spread(noise), noise)
+        noise = np.where(restless, RESTLESS_NOISE * _spread(_spread(noise)), noise)
         weights = 1 / (1 + (noise / NOISY_INK) ** 2)
     return weights
 

@@ -10,7 +10,7 @@ from pipeline.settings import Thresholds
 # Ordered, so that `max` is the worst.
 LEVEL = pl.Enum(LEVELS)
 # Vectors are decoded this many pairs at a time, which keeps their numbers in the processor's cache.
-_VECTOR_BATCH = 64
+_VECTOR_BATCH = 30
 
 _MATCHED = pl.col("baseline_index").is_not_null() & pl.col("candidate_index").is_not_null()
 _IDENTICAL = pl.col("baseline_known") & (pl.col("baseline_blob_id") == pl.col("candidate_blob_id"))

@@ -1,6 +1,7 @@
 """A small map of where a screen has ink: enough to tell two steps apart without reading either."""
 
 import zlib
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,6 @@ from pipeline.screens.model import Shot
 
 Sketch = NDArray[np.uint8]
 
-# Part of the cache key: raise it with any change to the recipe, or to `decode`.
-VERSION = 1
 # Edges are found at one width, so that a screen shot at twice the scale has the same ink.
 EDGE_WIDTH = 640
 # A cell is 16x4 pixels of a screen 1280 wide: two letters long, and low enough to follow a shift.
@@ -21,6 +20,8 @@ COLUMNS = EDGE_WIDTH // CELL_WIDTH
 MAX_ROWS = 540
 # JPEG's ripples and soft shadows are steps of fewer grey levels than this.
 FAINT_EDGE = 4
+# Further than a caret is wide, and no further than the next letter.
+COMPANY = (-4, -3, -2, 2, 3, 4)
 
 
 def sketch(shot: Shot) -> bytes:
@@ -35,8 +36,9 @@ def sketch(shot: Shot) -> bytes:
     )
     grey = np.asarray(small, np.int16)
     # Edges, not brightness: they are alike in light and dark themes, and no flat colour outweighs a word.
-    # Only level ones, of which letters have many, and a blinking caret or a scrollbar almost none.
     edges = np.abs(np.diff(grey, axis=0, prepend=grey[:1]))
+    # Only level ones with company in their row: a word has many, and a blinking caret none.
+    edges = np.minimum(edges, reduce(np.maximum, (np.roll(edges, by, axis=1) for by in COMPANY)))
     ink = Image.fromarray(np.clip(edges - FAINT_EDGE, 0, 255).astype(np.uint8))
     # The bilinear filter overlaps the cells, so that a shift of half a cell changes little.
     return zlib.compress(ink.resize((COLUMNS, rows), Image.Resampling.BILINEAR).tobytes(), 1)

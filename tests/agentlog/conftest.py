@@ -1,0 +1,3 @@
+from tests.compare.conftest import archive
+
+__all__ = ["archive"]

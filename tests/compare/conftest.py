@@ -1,0 +1,8 @@
+import pytest
+
+from tests.compare.archive import Archive
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return Archive(tmp_path)
