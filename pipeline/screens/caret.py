@@ -1,5 +1,7 @@
 """Takes a blinking text cursor out of a pair."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -15,6 +17,7 @@ CONTRAST = 70
 
 def without_caret(before: Screen, after: Screen, area: Box) -> tuple[Screen, Screen]:
     """Each screen with its caret painted over by what the other screen has there."""
+    area = grown(area, MAX_HEIGHT, 4)
     changed = (cv2.absdiff(cut(before.grey, area), cut(after.grey, area)) > CONTRAST).view(np.uint8)
     # A letter under the caret interrupts the difference.
     closed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, kernel(1, 5))
@@ -31,7 +34,7 @@ def without_caret(before: Screen, after: Screen, area: Box) -> tuple[Screen, Scr
 
 def _alone(bar: Box, changed: Pixels) -> bool:
     """Whether nothing else changed around a bar. The stem of a new letter has company."""
-    around = np.count_nonzero(cut(changed, grown(bar, 3, 3)))
+    around = np.count_nonzero(cut(changed, grown(bar, bar.height, 3)))
     return bool(around - np.count_nonzero(cut(changed, bar)) <= 0.4 * bar.height)
 
 
@@ -44,7 +47,7 @@ def _painted(screen: Screen, other: Screen, bars: list[Box]) -> Screen:
     x1, y1 = min(x1, screen.box.x1, other.box.x1), min(y1, screen.box.y1, other.box.y1)
     rgb = screen.rgb.copy()
     rgb[y0:y1, x0:x1] = other.rgb[y0:y1, x0:x1]
-    return Screen(rgb, screen.scale)
+    return replace(screen, rgb=rgb)
 
 
 def _is_caret(screen: Screen, bar: Box) -> bool:

@@ -1,8 +1,7 @@
 """The comparison of two screens. Pixels say where something changed, and OCR says what."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from statistics import median_low
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
@@ -11,21 +10,23 @@ import numpy as np
 
 from pipeline.levels import Level
 from pipeline.screens.caret import without_caret
-from pipeline.screens.geometry import JITTER, common, grown
+from pipeline.screens.geometry import common, grown
 from pipeline.screens.ignore import Rules
 from pipeline.screens.likeness import SAME_PIXEL
 from pipeline.screens.marks import without_marks
 from pipeline.screens.model import Box, Change, ScreenDiff, fingerprint
-from pipeline.screens.motion import Match, Motion, track
+from pipeline.screens.motion import Motion
+from pipeline.screens.movement import movement_of
 from pipeline.screens.navigation import MIN_PIECES, navigation, titles
 from pipeline.screens.ocr import Ocr
 from pipeline.screens.pieces import layout_of
 from pipeline.screens.reading import Reader
 from pipeline.screens.rows import Rows
 from pipeline.screens.screen import Pixels, Screen, at_one_scale
-from pipeline.screens.spots import Findings, settle
-from pipeline.screens.text_changes import Edit, read_spots
-from pipeline.screens.viewport import SCROLLBAR
+from pipeline.screens.spots import settle
+from pipeline.screens.text_changes import read_spots
+from pipeline.screens.tracking import track
+from pipeline.screens.viewport import SCROLLBAR, SIZE_SLACK
 from pipeline.screens.visual import visual_changes
 from pipeline.settings import IgnoreRule
 
@@ -33,10 +34,8 @@ from pipeline.settings import IgnoreRule
 CONTEXT = 64
 # A screen whose greys span less than this shows nothing.
 BLANK = 16
-# An offset is the page's scroll when this share of what moved shares it.
-SCROLL_SHARE = 0.5
-# A few moved elements are named. More are a layout that shifted, and the pair's reason says so.
-MAX_MOVED = 12
+# Screens that share less of their area than this cannot be called the same.
+MIN_OVERLAP = 0.25
 
 
 @dataclass
@@ -91,45 +90,19 @@ class Comparison:
 
         found = settle(motion)
         settled = perf_counter()
-        edits = read_spots(found, rows.before, rows.after)
-        changes = [rows.of_edit(edit) for edit in edits.edits]
-        hidden = [
-            text.extent
-            for edit, change in zip(edits.edits, changes, strict=True)
-            for text in (edit.before, edit.after)
-            if text and change.ignored_by
-        ]
-        for box in visual_changes(motion, found, edits, area, hidden):
+        edits = read_spots(motion, found, rows.before, rows.after)
+        changes = [rows.of_edit(edit) for edit in edits]
+        ignored = [edit for edit, change in zip(edits, changes, strict=True) if change.ignored_by]
+        for box in visual_changes(motion, found, edits, area, ignored):
             changes.append(rows.of_region(box, -motion.back.likely_offsets(box)[0]))
-        moved = [
-            m
-            for m in found.unchanged + edits.unchanged
-            if not (m.offset.still or self.rules.covering(m.there))
-        ]
-        # What a banner or a removed row pushed along is no news of its own.
-        pushed = any(
-            change.change in ("appeared", "removed", "visual") and not change.ignored_by for change in changes
-        )
-        scroll = 0 if pushed and not (found.left and found.entered) else _scroll(moved, found)
-        if scroll:
-            changes += [rows.of_crossing(text, entered=False) for text in rows.before.texts(found.left)]
-            changes += [rows.of_crossing(text, entered=True) for text in rows.after.texts(found.entered)]
-        strays = [match for match in moved if not scroll or abs(match.offset.dy - scroll) > JITTER]
-        if all(change.drift in ("none", "minor") for change in changes) and len(strays) <= MAX_MOVED:
-            changes += _moves(strays, rows)
+        movement = movement_of(found, changes, ignored, rows)
         self.notes |= {
             "tolerance": round(found.tolerance, 3),
             "spots_read": len(found.spots),
             "pixels_ms": round(1000 * (settled - started)),
             "reading_ms": round(1000 * (perf_counter() - settled)),
         }
-        # A clock that grew by a digit nudges its neighbours. That is part of the ignored change.
-        nudged = hidden and all(
-            any(box.y0 < m.there.y1 and m.there.y0 < box.y1 for box in hidden) for m in moved
-        )
-        if nudged:
-            changes = [change for change in changes if change.change != "moved"]
-        return self._verdict(changes, scroll, moved=bool(moved) and not nudged)
+        return self._verdict(changes + movement.changes, movement.scroll, moved=movement.moved)
 
     def _changed_area(self) -> Box | None:
         if self.before.box != self.after.box:
@@ -157,6 +130,13 @@ class Comparison:
             cause = "content moved"
         elif self.before.scale != self.after.scale:
             cause = "rescaled"
+        elif max(abs(old - new) for old, new in zip(*self.sizes, strict=True)) > SIZE_SLACK:
+            cause = "another size"
+            seen, larger = (
+                common(self.before.box, self.after.box),
+                max(self.before.box.area, self.after.box.area),
+            )
+            level = "minor" if seen.area >= MIN_OVERLAP * larger else "moderate"
         else:
             level, cause = "none", "rendering noise"
         return self._diff(level, cause, changes=tuple(changes), scroll_dy=round(scroll * self.after.scale))
@@ -170,20 +150,3 @@ class Comparison:
 def _is_blank(screen: Screen) -> bool:
     low, high, _, _ = cv2.minMaxLoc(screen.grey[:, : max(1, screen.box.width - SCROLLBAR)])
     return high - low < BLANK
-
-
-def _scroll(moved: list[Match], found: Findings) -> int:
-    """The vertical offset that most of what moved shares, if it took anything across the edge."""
-    steps = [match.offset.dy for match in moved if abs(match.offset.dy) > JITTER]
-    if not steps or not (found.left or found.entered or len(steps) > MAX_MOVED):
-        return 0
-    typical = median_low(steps)
-    return typical if sum(abs(step - typical) <= JITTER for step in steps) >= SCROLL_SHARE * len(moved) else 0
-
-
-def _moves(matches: list[Match], rows: Rows) -> list[Change]:
-    return [
-        rows.of_edit(Edit(replace(text, box=match.here), text, match.offset), "moved")
-        for match in matches
-        for text in rows.after.texts([match.there])[:1]
-    ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.screens.geometry import grown
+from pipeline.screens.geometry import common, grown
 from pipeline.screens.model import Box, ElementType
 from pipeline.screens.screen import Pixels, Screen
 
@@ -13,6 +13,10 @@ from pipeline.screens.screen import Pixels, Screen
 FRAME_EDGE = 6
 # A control pads its text by at most this many text heights. A text area leaves more room below.
 PADDING, TEXT_AREA = 2.4, 12
+# An edge is even along its length, to within this much noise.
+UNEVEN = 40
+# Text and icons differ from their fill by more than this.
+INK = 60
 # A border and its smoothing are no thicker than this.
 BORDER = 4
 # Channels this close together are a grey.
@@ -48,8 +52,8 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     fill = screen.background(text)
     reach = round(PADDING * max(text.height, 10))
     span = (text.x0, min(text.x1, text.x0 + 60))
-    up = _edge(_rows(screen, span, text.y0 - reach, text.y0)[::-1], fill)
-    below = _rows(screen, span, text.y1, text.y1 + TEXT_AREA * text.height)
+    up = _edge(_rows(screen, span, text.y0 - reach, text.y0, fill)[::-1], fill)
+    below = _rows(screen, span, text.y1, text.y1 + TEXT_AREA * text.height, fill)
     down = _edge(below, fill)
     if up is None or down is None:
         return None
@@ -70,16 +74,18 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     box = Box(text.x0 - left, y0, text.x1 + right, y1)
     # A border stands out from both sides of it; a plain fill only steps from one colour to the next.
     bordered = (np.minimum(np.abs(edge - fill).max(axis=1), np.abs(edge - edge[-1]).max(axis=1)) > 12).any()
-    if _is_cell(screen, box, fill) or (down > reach and not (bordered and left < 1.4 * text.height)):
+    frame = Frame(box, fill, bool(bordered), edge[-1])
+    if down > reach and not (bordered and left < 1.4 * text.height):
         return None
-    return Frame(box, fill, bool(bordered), edge[-1])
+    return frame if frame.stands_out or not _is_cell(screen, box, fill) else None
 
 
-def _rows(screen: Screen, span: tuple[int, int], top: int, bottom: int) -> Pixels:
-    """The typical colour of each row, which passes over text and noise."""
-    patch = screen.rgb[max(top, 0) : max(bottom, 0), span[0] : span[1]]
-    middle = patch.shape[1] // 2
-    return np.partition(patch, middle, axis=1)[:, middle].astype(np.float32)
+def _rows(screen: Screen, span: tuple[int, int], top: int, bottom: int, fill: Pixels) -> Pixels:
+    """The colour of each row. A row of text, which has no one colour, counts as the fill."""
+    patch = np.sort(screen.rgb[max(top, 0) : max(bottom, 0), span[0] : span[1]], axis=1).astype(np.float32)
+    width = patch.shape[1]
+    uneven = (patch[:, width - 1 - width // 10] - patch[:, width // 10]).max(axis=1, keepdims=True) > UNEVEN
+    return np.where(uneven, fill, patch[:, width // 2])
 
 
 def _edge(colours: Pixels, fill: Pixels) -> int | None:
@@ -111,7 +117,15 @@ def type_of(screen: Screen, box: Box, text: str, frame: Frame | None, line_heigh
     alarming = says_something and _alarming(_ink_colour(screen, box, fill), fill)
     large = box.height >= HEADING * line_height + 1
     if frame is None:
-        return "error" if alarming else "heading" if large else "label"
+        return (
+            "error"
+            if alarming
+            else "heading"
+            if large
+            else "input"
+            if _on_a_line(screen, box, fill)
+            else "label"
+        )
     left, right = box.x0 - frame.box.x0, frame.box.x1 - box.x1
     from_the_left = right > left + 1.5 * box.height
     if frame.box.height <= min(BADGE_HEIGHT, BADGE_RATIO * box.height + 2) and not from_the_left:
@@ -122,7 +136,15 @@ def type_of(screen: Screen, box: Box, text: str, frame: Frame | None, line_heigh
     # A solid red box is a button if it holds a few centred words, and an error if it holds a sentence.
     if says_something and _is_red(fill, 0.5) and (from_the_left or letters >= 4 * MIN_ERROR_LETTERS):
         return "error"
-    if from_the_left and neutral and left <= (4 if frame.bordered else 2.2) * max(box.height, 12):
+    enclosed = frame.box.x0 > 0 and frame.box.x1 < screen.box.x1
+    alone = not _ink(screen, box._replace(x0=box.x1 + 2, x1=frame.box.x1 - 3 * box.height - 16), fill).any()
+    if (
+        enclosed
+        and alone
+        and from_the_left
+        and neutral
+        and left <= (4 if frame.bordered else 2.2) * max(box.height, 12)
+    ):
         return "select" if _has_chevron(screen, frame) else "input"
     if from_the_left or left > right + 4 * box.height:
         return "heading" if large else "label"
@@ -150,9 +172,28 @@ def _is_red(colour: Pixels, saturation: float) -> bool:
 def _has_chevron(screen: Screen, frame: Frame) -> bool:
     """Whether a small mark stands at the right end: smaller than an icon would be."""
     inner = grown(frame.box, -2, -frame.box.height // 5)
-    end = screen.crop(inner._replace(x0=max(inner.x0, inner.x1 - frame.box.height)))
-    ink = np.abs(end - frame.fill).max(axis=2, initial=0) > 60
+    ink = _ink(screen, inner._replace(x0=max(inner.x0, inner.x1 - frame.box.height)), frame.fill)
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
     return (
         len(rows) > 2 and len(rows) <= 0.3 * frame.box.height and 3 < len(columns) <= 0.5 * frame.box.height
     )
+
+
+def _ink(screen: Screen, box: Box, fill: Pixels) -> Pixels:
+    inside = screen.crop(common(box, screen.box))
+    ink: Pixels = np.abs(inside - fill).max(axis=2, initial=0) > INK
+    return ink
+
+
+def _on_a_line(screen: Screen, box: Box, fill: Pixels) -> bool:
+    """Whether a text starts exactly where a short rule under it starts: a field drawn as an underline."""
+    down = _edge(_rows(screen, (box.x0 + 2, box.x1 + 20), box.y1, box.y1 + box.height + 2, fill), fill)
+    if down is None or down < 2:
+        return False
+    drawn = np.abs(screen.rgb[box.y1 + down] - fill).max(axis=1) >= FRAME_EDGE
+    # The top of a box under its label looks the same, but for the side that runs down from it.
+    beneath = screen.crop(Box(box.x0 - BORDER, box.y1 + down + 3, box.x0 + BORDER, box.y1 + down + 8))
+    starts_here = not drawn[max(box.x0 - BORDER, 0)] and np.abs(beneath - fill).max() < FRAME_EDGE
+    length = int(drawn[box.x0 + 2 :].argmin())
+    rest = box._replace(x0=box.x1 + 2, x1=box.x0 + length - 2 * box.height)
+    return bool(starts_here and length > box.width + 2 * box.height and not _ink(screen, rest, fill).any())

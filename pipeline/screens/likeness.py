@@ -4,18 +4,24 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pipeline.screens.geometry import grown
+from pipeline.screens.geometry import Offset, grown, shifted
 from pipeline.screens.model import Box
-from pipeline.screens.screen import Pixels, Screen, cut
+from pipeline.screens.screen import Pixels, Screen, cut, strongest
 
 # Wide enough to hide how an edge was smoothed, narrow enough to keep the gap that tells 3 from 8.
 BLUR = 0.8
 # Each stretch of about one letter finds its own best fit, up to this far away, in half pixels.
 LETTER, SLIDE_X, SLIDE_Y = 7, 4, 3
+# Ink fainter than this is measured as if it had this contrast, or its noise would loom large.
+FAINT = 24.0
+# A misfit this small, with nothing slid, needs no closer look.
+IN_PLACE = 0.1
 # Room for sliding and for the blur.
 MARGIN = 4
 # Rounding in a compositor or a colour profile moves a channel by this much.
 SAME_PIXEL = 4
+# A pixel that differs by this much is ink that came or went, and no ringing beside it.
+INK_CHANGE = 48
 # A fill must change by this much in some channel to count. Table stripes and JPEG stay below.
 FILL_CHANGE = 20
 # Ink has another colour beyond this angle in RGB (cosine of 14 degrees), or this ratio of strength.
@@ -36,6 +42,12 @@ def difference(a: Screen, box_a: Box, b: Screen, box_b: Box) -> float:
     if equal(a, box_a, b, box_b):
         return 0.0
     fixed = _ink(a, box_a)[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    if fixed.shape == (box_b.height, box_b.width):
+        # Compression leaves every stroke where it was, so there is nothing to slide.
+        step = cv2.subtract(cut(a.grey, box_a), cut(b.grey, box_b), dtype=cv2.CV_32F)
+        direct = cv2.norm(cv2.GaussianBlur(step, (5, 5), BLUR), cv2.NORM_INF) / _contrast(fixed)
+        if direct < IN_PLACE:
+            return max(direct, 1e-3)
     loose = _ink(b, box_b)
     energy_a = float(np.linalg.norm(fixed))
     energy_b = float(np.linalg.norm(loose[MARGIN:-MARGIN, MARGIN:-MARGIN]))
@@ -75,7 +87,11 @@ def _misfit(fixed: Pixels, loose: Pixels, box: Box, stretch: float) -> float:
     errors = (slides - fixed).reshape(-1, height, width)
     cost = cv2.blur(np.einsum("shw,shw->sw", errors, errors), (max(LETTER, height // 2) | 1, 1))
     best = np.abs(errors[cost.argmin(axis=0), :, np.arange(width)])
-    return float(cv2.blur(best, (2, 2)).max() / max(float(np.abs(fixed).max()), 1.0))
+    return float(cv2.blur(best, (2, 2)).max() / _contrast(fixed))
+
+
+def _contrast(ink: Pixels) -> float:
+    return max(float(np.abs(ink).max()), FAINT)
 
 
 def recoloured(a: Screen, box_a: Box, b: Screen, box_b: Box) -> bool:
@@ -88,7 +104,11 @@ def recoloured(a: Screen, box_a: Box, b: Screen, box_b: Box) -> bool:
     weak, strong = sorted(float(np.linalg.norm(ink)) for ink in (ink_a, ink_b))
     if np.abs(ink_a - ink_b).max() < FILL_CHANGE / 2 * grown(box_a, 1).area:
         return False
-    return strong > INK_STRENGTH * weak or float(ink_a @ ink_b) < INK_ANGLE * weak * strong
+    return strong > INK_STRENGTH * weak or other_hue(ink_a, ink_b)
+
+
+def other_hue(ink_a: Pixels, ink_b: Pixels) -> bool:
+    return bool(ink_a @ ink_b < INK_ANGLE * np.linalg.norm(ink_a) * np.linalg.norm(ink_b))
 
 
 def ink_total(screen: Screen, box: Box) -> Pixels:
@@ -96,3 +116,10 @@ def ink_total(screen: Screen, box: Box) -> Pixels:
     padded = grown(box, 1)
     total: Pixels = np.array(cv2.sumElems(screen.crop(padded))[:3]) - screen.background(box) * padded.area
     return total
+
+
+def changed_part(a: Screen, box: Box, b: Screen, offset: Offset) -> Box | None:
+    """The part of a box in `b` where ink came or went, taking `a` to have moved by exactly `offset`."""
+    delta = cv2.absdiff(a.crop(shifted(box, -offset)), b.crop(box))
+    x, y, width, height = cv2.boundingRect((strongest(delta) > INK_CHANGE).view(np.uint8))
+    return shifted(Box(x, y, x + width, y + height), Offset(box.x0, box.y0)) if width else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from pipeline.screens.geometry import Offset, same_line, shifted
+from pipeline.screens.geometry import Offset, covered, same_line, shifted
 from pipeline.screens.reading import Text
 
 TEXT_WEIGHT, POSITION_WEIGHT, TYPE_WEIGHT = 0.4, 0.4, 0.2
@@ -13,6 +13,8 @@ TEXT_WEIGHT, POSITION_WEIGHT, TYPE_WEIGHT = 0.4, 0.4, 0.2
 SIGMA = 80
 # Position and type alone reach this and no more, so a wholly new label never matches by score.
 MIN_SCORE = 0.60
+# Leftovers that share this much of the earlier box are one element. Neighbouring lines share less.
+OVERLAP = 0.2
 
 Shifted = tuple[Text, Offset]
 """An earlier text, with the offset by which its surroundings moved."""
@@ -48,4 +50,9 @@ def match(
             same_words = before[i][0].words == after[j].words
             if round(points, 9) > MIN_SCORE or same_words or (i, j) in overlap:
                 pairs.append((rest_before.pop(i), rest_after.pop(j)))
+    for i, (text, offset) in list(rest_before.items()):
+        for j, other in rest_after.items():
+            if covered(shifted(text.box, offset), other.box) > OVERLAP:
+                pairs.append((rest_before.pop(i), rest_after.pop(j)))
+                break
     return pairs, list(rest_before.values()), list(rest_after.values())

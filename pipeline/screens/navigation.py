@@ -1,21 +1,26 @@
 """Judges whether the later screen is another page altogether."""
 
 from dataclasses import dataclass
+from itertools import islice
 
+import cv2
 import numpy as np
 
-from pipeline.screens.geometry import JITTER, covered
+from pipeline.screens.geometry import JITTER, covered, grown
 from pipeline.screens.ignore import Rules
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Motion
 from pipeline.screens.reading import ONE_LINE, Reader
+from pipeline.screens.screen import cut
 
 # Below this share of elements in common, two screens are different pages.
 MIN_SIMILARITY = 0.20
 # A ratio of fewer pieces proves nothing: two texts that both changed are two changes.
-MIN_PIECES = 6
+MIN_PIECES = 4
 # Headers, footers and sidebars take up to this share of the screen, and at least half of each stays put.
 BAR_SHARE, SIDEBAR_SHARE, STAYS = 0.2, 0.3, 0.5
+# A piece that correlates this well with the same place is still there. Another line of text reaches 0.5.
+STAYED = 0.6
 # So many of a page's most prominent lines name it.
 TITLES = 3
 
@@ -47,15 +52,12 @@ def navigation(motion: Motion, before: Reader, after: Reader, rules: Rules) -> N
 
 
 def titles(reader: Reader, pieces: list[Box], rules: Rules) -> list[str]:
-    """The most prominent lines: the tallest, and of those the first."""
+    """The most prominent lines: the tallest, from the top down."""
     lines = [p for p in pieces if p.height <= 2 * ONE_LINE and 1.5 * p.height < p.width < 20 * p.height]
     lines.sort(key=lambda piece: (-(min(piece.height, ONE_LINE) // 6), piece.y0, piece.x0))
-    found: list[str] = []
-    for piece in lines[: 2 * TITLES]:
-        found += [rules.masked(text.words, text.box)[0] for text in reader.texts([piece])[:1]]
-        if len(found) == TITLES:
-            break
-    return found
+    read = (text for piece in lines[: 2 * TITLES] for text in reader.texts([piece])[:1])
+    chosen = sorted(islice(read, TITLES), key=lambda text: (text.box.y0 // ONE_LINE, text.box.x0))
+    return [rules.masked(text.words, text.box)[0] for text in chosen]
 
 
 def _pieces(motion: Motion, rules: Rules) -> dict[Box, bool]:
@@ -63,13 +65,21 @@ def _pieces(motion: Motion, rules: Rules) -> dict[Box, bool]:
     matched = {match.here for match in motion.matches}
     others = np.array(motion.back.unmatched()).reshape(-1, 4)
 
+    def stayed(piece: Box) -> bool:
+        """Heavy compression or an agent's marks cut a line up differently, and leave it where it was."""
+        ours, theirs = (
+            cut(motion.here.screen.grey, piece),
+            cut(motion.there.screen.grey, grown(piece, JITTER)),
+        )
+        return bool(cv2.matchTemplate(theirs, ours, cv2.TM_CCOEFF_NORMED).max() > STAYED)
+
     def replaced(piece: Box) -> bool:
         x0, y0, x1, y1 = np.abs(others - piece).T
         level = (y0 <= 1) & (y1 <= 2 * JITTER)
         return bool((level & (np.minimum(x0, x1) <= 1) & (x0 + x1 <= piece.width / 3)).any())
 
     return {
-        piece: piece in matched or replaced(piece)
+        piece: piece in matched or replaced(piece) or stayed(piece)
         for piece in motion.here.pieces
         if piece.width > 1.5 * piece.height and piece.height > 7 and not rules.covering(piece)
     }
@@ -81,7 +91,7 @@ def _similarity(old: dict[Box, bool], new: dict[Box, bool]) -> float:
 
 def _content(pieces: dict[Box, bool], screen: Box) -> Box:
     """The screen without the bars along its edges that stayed."""
-    boxes, kept = np.array([*pieces]).reshape(-1, 4), np.array([*pieces.values()], bool)
+    boxes, kept = np.array([*pieces], int).reshape(-1, 4), np.array([*pieces.values()], bool)
     depths = []
     outside = np.zeros(len(kept), bool)
     for depth, limit in (

@@ -90,7 +90,7 @@ class Ocr:
         listed = self._recogniser.get_modelmeta().custom_metadata_map.get("character")
         if not listed:
             raise PipelineError(
-                f"The OCR model {self.models.recogniser} lists no characters. Use one of RapidOCR's ONNX files."
+                f"The OCR model {self.models.recogniser} lists no characters. Use one of RapidOCR's."
             )
         return ["", *listed.removesuffix("\n").split("\n"), " "]
 

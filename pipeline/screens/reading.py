@@ -7,12 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+from pipeline.screens.caret import MIN_HEIGHT
 from pipeline.screens.frames import Frame, frame_around, type_of
-from pipeline.screens.geometry import Offset, common, covered, grown, shifted, union
+from pipeline.screens.geometry import Offset, common, covered, grown, same_line, shifted
+from pipeline.screens.likeness import ink_total, other_hue
 from pipeline.screens.model import Box, Element, ElementType
 from pipeline.screens.ocr import Ocr, Reading
-from pipeline.screens.pieces import Layout
-from pipeline.screens.screen import Pixels, Screen, cut
+from pipeline.screens.pieces import MIN_PIECE, Layout
+from pipeline.screens.screen import Pixels, cut
 
 # A taller piece may hold several lines or a picture, so the detector looks at it first.
 ONE_LINE = 34
@@ -36,6 +38,7 @@ class Text:
     box: Box
     type: ElementType
     frame: Frame | None
+    confidence: float
 
     @property
     def extent(self) -> Box:
@@ -49,11 +52,19 @@ class Reader:
         self.layout, self.screen, self.ocr = layout, layout.screen, ocr
 
     def texts(self, pieces: Iterable[Box]) -> list[Text]:
-        lines: list[Box] = []
-        for piece in sorted(_joined(pieces), key=lambda box: box.area):
-            found = [piece] if piece.height <= ONE_LINE else self._detect(piece)
-            lines += [box for box in found if not any(covered(box, known) > 0.6 for known in lines)]
-        texts = [text for box in lines if (text := self._text(box))]
+        lines = [
+            box for piece in pieces for box in ([piece] if piece.height <= ONE_LINE else self._detect(piece))
+        ]
+        read = [text for box in lines if (text := self._text(box))]
+        # Of a piece and the pieces inside it, the whole is right if it reads well, and else a part is.
+        texts: list[Text] = []
+        for text in sorted(read, key=lambda text: (-min(text.confidence, CONFIDENT_ALONE), -len(text.words))):
+            if not any(
+                same_line(text.box, other.box)
+                and max(covered(text.box, other.box), covered(other.box, text.box)) > 0.6
+                for other in texts
+            ):
+                texts.append(text)
         return sorted(texts, key=lambda text: (text.box.y0, text.box.x0))
 
     def element(self, text: Text) -> Element:
@@ -78,13 +89,26 @@ class Reader:
         """The same line with another margin. A misreading seldom survives that, and the truth does."""
         return _tidy(self._read(text.box, MARGIN * 1.8).text)
 
+    def stands_apart(self, part: Box, rest: Box) -> bool:
+        """Whether one end of a line has an ink of its own, or more than a space between it and the rest."""
+        inner = self._tight(part)
+        gap = max(inner.x0 - rest.x1, rest.x0 - inner.x1)
+        return gap > 0.6 * part.height or other_hue(
+            ink_total(self.screen, inner), ink_total(self.screen, rest)
+        )
+
     def _text(self, piece: Box) -> Text | None:
-        box = self._without_icon(self._inside_outline(piece))
+        box = self._without_caret(self._without_icon(self._inside_outline(piece)))
         reading = self._read(box)
         if not _is_text(reading, box):
             return None
         words, frame = _tidy(reading.text), frame_around(self.screen, box)
-        return Text(words, box, type_of(self.screen, box, words, frame, self._line_height), frame)
+        if words in "Oo":
+            # It passed as narrower than it is tall, which the letter is not.
+            words = "0"
+        return Text(
+            words, box, type_of(self.screen, box, words, frame, self._line_height), frame, reading.confidence
+        )
 
     def _read(self, box: Box, margin: float = MARGIN) -> Reading:
         # A margin of plain background keeps neighbours out, and makes equal lines equal crops.
@@ -119,7 +143,7 @@ class Reader:
             return piece
         ink = self._ink(piece)
         quarter = piece.width // 4
-        if not (ink[:2].any(axis=0) & ink[-3:].any(axis=0))[quarter:-quarter].all():
+        if not (ink[:2, quarter:-quarter].any(axis=0) & ink[-3:, quarter:-quarter].any(axis=0)).all():
             return piece
         inner = Box(piece.x0 + 3, piece.y0 + 3, piece.x1 - 4, piece.y1 - 4)
         return self._tight(inner) if self._ink(inner).mean() > 0.08 else piece
@@ -128,7 +152,7 @@ class Reader:
         """Leaves out an icon or a check box at the start of a line, which would be read as a letter."""
         ink = self._ink(piece)
         columns = np.flatnonzero(ink.any(axis=0))
-        gaps = np.flatnonzero(np.diff(columns) > max(3, piece.height // 5))
+        gaps = np.flatnonzero(np.diff(columns) > max(4, piece.height // 4))
         if not len(gaps):
             return piece
         end, start = int(columns[gaps[0]]) + 1, int(columns[gaps[0] + 1])
@@ -139,29 +163,25 @@ class Reader:
         first = self._tight(piece._replace(x1=piece.x0 + end))
         reading = self._read(first)
         on_baseline = rows[-1] <= np.flatnonzero(weight > 0.4 * weight.max())[-1]
-        if _is_text(reading, first) or (on_baseline and reading.text.isalnum() and reading.confidence > 0.97):
+        if _is_text(reading, first) or (on_baseline and reading.text.isalnum() and reading.text.isascii()):
             return piece
         return self._tight(piece._replace(x0=piece.x0 + start))
+
+    def _without_caret(self, piece: Box) -> Box:
+        """Leaves out a bar at the end of a line that overshoots its letters both above and below."""
+        ink = self._ink(piece)
+        full = np.flatnonzero(ink[:-1].all(axis=0))
+        if not len(full) or full[0] < max(piece.width - 4, MIN_PIECE) or piece.height < MIN_HEIGHT:
+            return piece
+        rest = ink[:, : full[0] - 1].sum(axis=1)
+        if rest[0] or rest[-3] > 0.4 * rest.max() or not rest.any():
+            return piece
+        return self._tight(piece._replace(x1=piece.x0 + int(full[0])))
 
     @cached_property
     def _line_height(self) -> float:
         heights = [piece.height for piece in self.layout.pieces if piece.width > 2 * piece.height]
-        return float(np.median([*heights, *[USUAL_LINE] * 4]))
-
-
-def _joined(pieces: Iterable[Box]) -> list[Box]:
-    """Mends lines that a wide space cut in two."""
-    lines: list[Box] = []
-    for piece in sorted(pieces):
-        for index, line in enumerate(lines):
-            short, tall = sorted((line.height, piece.height))
-            shared = min(line.y1, piece.y1) - max(line.y0, piece.y0)
-            if tall <= ONE_LINE and shared >= 0.7 * short and piece.x0 - line.x1 <= min(tall, 1.5 * short):
-                lines[index] = union([line, piece])
-                break
-        else:
-            lines.append(piece)
-    return lines
+        return max(float(np.median([*heights, *[USUAL_LINE] * 4])), USUAL_LINE - 2)
 
 
 def _tidy(words: str) -> str:
@@ -176,4 +196,6 @@ def _is_text(reading: Reading, box: Box) -> bool:
         return False
     if len(words) > 1:
         return reading.confidence >= CONFIDENT
-    return reading.confidence >= CONFIDENT_ALONE and box.width < SQUARISH * box.height + 1 and words.isascii()
+    # Icons are seldom read as digits, and a ring never earns much confidence as either 0 or O.
+    needed = CONFIDENT_ALONE / 2 if words.isdigit() or words in "Oo" else CONFIDENT_ALONE
+    return reading.confidence >= needed and box.width < SQUARISH * box.height + 1 and words.isascii()

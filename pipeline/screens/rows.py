@@ -3,19 +3,17 @@
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
 from pipeline.screens.geometry import Offset, shifted, union
-from pipeline.screens.ignore import HIDDEN, Rules
+from pipeline.screens.ignore import Rules
+from pipeline.screens.likeness import changed_part
 from pipeline.screens.model import Box, Change, ChangeKind, fingerprint
 from pipeline.screens.reading import FIELDS, Reader, Text
-from pipeline.screens.screen import Screen, strongest
+from pipeline.screens.screen import Screen
 from pipeline.screens.text_changes import Edit
 
 # A visual change is named by its crops at this size and colour step: blind to noise, not to another icon.
 PRINT_SIZE, PRINT_STEP = (16, 16), 32
-# A pixel that differs by this much is ink that came or went, and no ringing beside it.
-INK_CHANGE = 48
 
 
 @dataclass(frozen=True)
@@ -30,48 +28,41 @@ class Rows:
         assert shown is not None
         kind = kind or ("changed" if old and new else "appeared" if new else "removed")
         place = new.box if new else shifted(shown.box, edit.offset)
-        (was, rule_before), (now, rule_after) = (
-            self.rules.masked(t.words if t else "", place) for t in (old, new)
-        )
-        if old and new and old.words and new.words:
-            only_hidden = was.replace(" ", "") == now.replace(" ", "")
-        else:
-            only_hidden = not any(letter.isalnum() for letter in was + now) and HIDDEN in was + now
-        ignored_by = (rule_after or rule_before) if only_hidden else None
-        if self.rules.areas():
-            ignored_by = ignored_by or self.rules.covering(self._differing(edit, place))
-
         # A long value fills its field, which then looks like a button. The other side tells.
-        field = next((text for text in (new, old) if text and text.type in FIELDS), None)
-        if field is None or shown.type == "error":
-            element_type, label = shown.type, None
-            texts, values = (old and old.words, new and new.words), (None, None)
-        else:
-            element_type, label = field.type, (self.after if field is new else self.before).label(field)
-            texts, values = (old and label, new and label), (old and old.words, new and new.words)
-        before_box = old and self.before.screen.in_file(old.extent if label is not None else old.box)
-        after_box = new and self.after.screen.in_file(new.extent if label is not None else new.box)
+        fields = [text for text in (new, old) if text and text.type in FIELDS and shown.type != "error"]
+        label = (self.after if fields[0] is new else self.before).label(fields[0]) if fields else None
+        before_text, before_value, before_box = _side(old, label, self.before.screen)
+        after_text, after_value, after_box = _side(new, label, self.after.screen)
         box = after_box or before_box
         assert box is not None
         # Spaces and the type are left out: they are what two renderings of one change disagree on.
-        said = (self.rules.masked(label or "", place)[0], was, now)
+        said = (label or "", old.words if old else "", new.words if new else "")
         return Change(
             change=kind,
             box=box,
             before_box=before_box,
-            element_type=element_type,
-            before_text=texts[0],
-            after_text=texts[1],
-            before_value=values[0],
-            after_value=values[1],
-            ignored_by=ignored_by,
-            fingerprint=fingerprint(kind, *(words.replace(" ", "") for words in said)),
+            element_type=(fields[0] if fields else shown).type,
+            before_text=before_text,
+            after_text=after_text,
+            before_value=before_value,
+            after_value=after_value,
+            ignored_by=self._hidden_by(edit, place),
+            fingerprint=fingerprint(
+                kind, *(self.rules.masked(words, place)[0].replace(" ", "") for words in said)
+            ),
         )
 
-    def of_crossing(self, text: Text, *, entered: bool) -> Change:
-        return self.of_edit(
-            *((Edit(None, text), "scrolled_in") if entered else (Edit(text, None), "scrolled_out"))
+    def _hidden_by(self, edit: Edit, place: Box) -> str | None:
+        (was, rule_before), (now, rule_after) = (
+            self.rules.masked(text.words if text else "", place) for text in (edit.before, edit.after)
         )
+        if was and now:
+            only_hidden = was.replace(" ", "") == now.replace(" ", "")
+        else:
+            only_hidden = not any(letter.isalnum() for letter in was + now)
+        if only_hidden and (rule_after or rule_before):
+            return rule_after or rule_before
+        return self.rules.covering(self._differing(edit, place)) if self.rules.areas() else None
 
     def of_region(self, box: Box, offset: Offset) -> Change:
         earlier = shifted(box, -offset)
@@ -90,11 +81,16 @@ class Rows:
         if not (edit.before and edit.after):
             return place
         whole = union([place, shifted(edit.before.box, edit.offset)])
-        delta = cv2.absdiff(
-            self.before.screen.crop(shifted(whole, -edit.offset)), self.after.screen.crop(whole)
-        )
-        x, y, width, height = cv2.boundingRect((strongest(delta) > INK_CHANGE).view(np.uint8))
-        return shifted(Box(x, y, x + width, y + height), Offset(whole.x0, whole.y0)) if width else whole
+        return changed_part(self.before.screen, whole, self.after.screen, edit.offset) or whole
+
+
+def _side(text: Text | None, label: str | None, screen: Screen) -> tuple[str | None, str | None, Box | None]:
+    """One screen's text, value and box. `label` is given for a field."""
+    if text is None:
+        return None, None, None
+    if label is None:
+        return text.words, None, screen.in_file(text.box)
+    return label, text.words, screen.in_file(text.extent)
 
 
 def _print(screen: Screen, box: Box) -> bytes:

@@ -1,22 +1,19 @@
-"""Reads the spots that differ, and keeps the differences in wording that the pixels confirm."""
+"""Reads the spots that differ, and works out which texts appeared, changed or went."""
 
-import re
-import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
+from pipeline.screens.confirm import Pixelwise, plain
 from pipeline.screens.frames import frame_around
-from pipeline.screens.geometry import JITTER, STILL, Offset, covered, grown, shifted, touches
-from pipeline.screens.likeness import FILL_CHANGE, difference, recoloured
+from pipeline.screens.geometry import JITTER, STILL, Offset, covered, grown, shifted, touches, union
+from pipeline.screens.likeness import FILL_CHANGE
 from pipeline.screens.matcher import match
 from pipeline.screens.model import Box
-from pipeline.screens.motion import STRETCH, Match
+from pipeline.screens.motion import Match, Motion
 from pipeline.screens.reading import FIELDS, Reader, Text
-from pipeline.screens.spots import MAX_NOISE, Findings, Spot
+from pipeline.screens.spots import Findings, Spot
 
-# No renderer leaves a misfit this large: something else is drawn there, whatever OCR makes of it.
-REDRAWN = 0.55
-# What OCR confuses from one rendering to the next.
-LOOKALIKES = str.maketrans("lI|!iOo", "1111100")
+# What parts the links of a footer or a breadcrumb.
+SEPARATORS = "|·•»\u203a"
 
 
 @dataclass(frozen=True)
@@ -27,90 +24,83 @@ class Edit:
     after: Text | None
     offset: Offset = STILL
 
-    @property
-    def moved(self) -> bool:
-        return bool(self.before and self.after and self.before.words == self.after.words)
 
-
-@dataclass
-class Edits:
-    edits: list[Edit] = field(default_factory=list)
-    redrawn: list[Spot] = field(default_factory=list)
-    """Spots that look different and read the same, or hold no text."""
-    unchanged: list[Match] = field(default_factory=list)
-
-
-def read_spots(found: Findings, before: Reader, after: Reader) -> Edits:
-    result = Edits()
-    earlier = [(spot, before.texts(spot.before)) for spot in found.spots]
-    later = [(spot, after.texts(spot.after)) for spot in found.spots]
+def read_spots(motion: Motion, found: Findings, before: Reader, after: Reader) -> list[Edit]:
+    """The edits. What reads the same, or holds no text, is filed in `found` by how it looks."""
+    pixels = Pixelwise(before, after, found)
+    earlier = [before.texts(spot.before) for spot in found.spots]
+    later = [after.texts(spot.after) for spot in found.spots]
     pairs, gone, come = match(
-        [(text, spot.offset) for spot, texts in earlier for text in texts],
-        [text for _, texts in later for text in texts],
+        [(text, spot.offset) for spot, texts in zip(found.spots, earlier, strict=True) for text in texts],
+        [text for texts in later for text in texts],
     )
+    edits = []
     for (old, offset), new in pairs:
         if _laid_over(old, offset, new, before, after):
             gone.append((old, offset))
             come.append(new)
-        elif _reworded(old, new, before, after, found):
-            result.edits.append(Edit(old, new, offset))
-        elif _redrawn(old.box, new.box, before, after, found):
-            result.redrawn.append(Spot([old.box], [new.box], offset))
+        elif pixels.reworded(old, new):
+            edits.append(_narrowed(old, new, offset, before, after))
         else:
-            result.unchanged.append(Match(old.box, new.box))
-    offset_of = {text: spot.offset for spot, texts in later for text in texts}
+            edits += _filed(_side_by_side(old.box, offset, new.box), pixels, reads_the_same=True)
     # OCR may read on one side what it misses on the other. Equal pixels are never a change.
     for old, offset in gone:
-        if difference(before.screen, old.box, after.screen, shifted(old.box, offset)) > _bar(found):
-            result.edits.append(Edit(old, _emptied(old, offset, after), offset))
+        if motion.spoken_for(old.box, offset) or pixels.redrawn(Match(old.box, shifted(old.box, offset))):
+            edits.append(Edit(old, _emptied(old, offset, after), offset))
+    offsets = {text: spot.offset for spot, texts in zip(found.spots, later, strict=True) for text in texts}
     for new in come:
-        offset = offset_of[new]
-        if difference(after.screen, new.box, before.screen, shifted(new.box, -offset)) > _bar(found):
-            result.edits.append(Edit(_emptied(new, -offset, before), new, offset))
-    result.edits = [edit for edit in result.edits if not _half_hidden(edit, result.edits)]
-    for (spot, old_texts), (_, new_texts) in zip(earlier, later, strict=True):
-        rest = Spot(_unread(spot.before, old_texts), _unread(spot.after, new_texts), spot.offset)
-        if _differs(rest, before, after, found):
-            result.redrawn.append(rest)
-        else:
-            result.unchanged += [Match(shifted(piece, -spot.offset), piece) for piece in rest.after]
-    return result
+        offset = offsets[new]
+        if motion.back.spoken_for(new.box, -offset) or pixels.redrawn(
+            Match(shifted(new.box, -offset), new.box)
+        ):
+            edits.append(Edit(_emptied(new, -offset, before), new, offset))
+    for spot, old_texts, new_texts in zip(found.spots, earlier, later, strict=True):
+        told = [text.box for text in new_texts] + [shifted(text.box, spot.offset) for text in old_texts]
+        for place in _unread(spot, told):
+            edits += _filed(Match(shifted(place, -spot.offset), place), pixels, reads_the_same=False)
+    return [edit for edit in edits if not _half_hidden(edit, edits)]
 
 
-def _bar(found: Findings) -> float:
-    """The misfit that counts by itself, with no change of wording to bear it out."""
-    return REDRAWN if found.noisy else MAX_NOISE
+def _filed(match: Match, pixels: Pixelwise, *, reads_the_same: bool) -> list[Edit]:
+    """Files a place where no change of wording was found, unless a closer look finds one."""
+    before, after, found = pixels.before, pixels.after, pixels.found
+    part = pixels.touched_up(match)
+    if part:
+        # A count on a badge on an icon is lost in the piece as a whole.
+        near = grown(part, part.height + JITTER, JITTER + 2)
+        old = before.texts(_around(before.layout.shapes_within(shifted(near, -match.offset))))
+        new = after.texts(_around(after.layout.shapes_within(near)))
+        if len(old) == len(new) == 1 and old[0].words != new[0].words:
+            return [Edit(old[0], new[0], match.offset)]
+        found.redrawn.append(part)
+    elif pixels.redrawn(match, reads_the_same=reads_the_same):
+        found.redrawn.append(match.there)
+    else:
+        found.add_alike(match, before.screen, after.screen)
+    return []
 
 
-def _misfit(old: Box, new: Box, before: Reader, after: Reader) -> float:
-    if abs(old.width - new.width) > 2 * JITTER + STRETCH * old.width or abs(old.height - new.height) > 4:
-        return 1.0
-    return difference(before.screen, old, after.screen, new)
+def _side_by_side(old: Box, offset: Offset, new: Box) -> Match:
+    """The same stretch of both screens, where an icon was taken for part of the line in only one."""
+    there = shifted(old, offset)
+    if (
+        abs(old.width - new.width) < new.height / 2
+        or abs(there.x1 - new.x1) > JITTER
+        or not touches(there, new)
+    ):
+        return Match(old, new)
+    whole = union([there, new])
+    return Match(shifted(whole, -offset), whole)
 
 
-def _plain(words: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", words).translate(LOOKALIKES).casefold())
+def _around(shapes: list[Box]) -> list[Box]:
+    return [union(shapes)] if shapes else []
 
 
-def _reworded(old: Text, new: Text, before: Reader, after: Reader, found: Findings) -> bool:
-    if old.words.replace(" ", "") == new.words.replace(" ", ""):
-        return False
-    misfit = _misfit(old.box, new.box, before, after)
-    if misfit <= found.tolerance:
-        return False
-    if misfit > REDRAWN and not (found.noisy and _plain(old.words) == _plain(new.words)):
-        return True
-    # The pixels leave room for doubt, so every reading of one side must differ from every one of the other.
-    form = _plain if found.noisy else lambda words: words.replace(" ", "")
-    readings_before = {form(old.words), form(before.second_reading(old))}
-    return readings_before.isdisjoint({form(new.words), form(after.second_reading(new))})
-
-
-def _redrawn(old: Box, new: Box, before: Reader, after: Reader, found: Findings) -> bool:
-    if recoloured(before.screen, old, after.screen, new):
-        return True
-    # Among noise, a line that reads the same is the same.
-    return not found.noisy and _misfit(old, new, before, after) > _bar(found)
+def _unread(spot: Spot, told: list[Box]) -> list[Box]:
+    """The places of a spot, in the later screen, that no text accounts for."""
+    places = dict.fromkeys(spot.after + [shifted(piece, spot.offset) for piece in spot.before])
+    return [place for place in places if sum(covered(place, grown(box, 4)) for box in told) < 0.4]
 
 
 def _laid_over(old: Text, offset: Offset, new: Text, before: Reader, after: Reader) -> bool:
@@ -127,6 +117,28 @@ def _laid_over(old: Text, offset: Offset, new: Text, before: Reader, after: Read
     return not (in_place or on_one_line)
 
 
+def _narrowed(old: Text, new: Text, offset: Offset, before: Reader, after: Reader) -> Edit:
+    """Where a line lost or gained an end that is an element of its own, such as a link, names only that."""
+    whole, lost = Edit(old, new, offset), old.box.width > new.box.width
+    long, short = (old, new) if lost else (new, old)
+    kept = shifted(short.box, -offset if lost else offset)
+    if long.words.endswith(short.words) and abs(long.box.x1 - kept.x1) <= 1:
+        words, box = long.words.removesuffix(short.words), long.box._replace(x1=kept.x0)
+        seam = words.rstrip()[-1:] + short.words[0]
+    elif long.words.startswith(short.words) and abs(long.box.x0 - kept.x0) <= 1:
+        words, box = long.words.removeprefix(short.words), long.box._replace(x0=kept.x1)
+        seam = short.words[-1] + words.lstrip()[:1]
+    else:
+        return whole
+    words = words.strip(SEPARATORS + " ")
+    if long.type in FIELDS or box.width < box.height or len(words) < 2:
+        return whole
+    if not (set(seam) & set(SEPARATORS) or (before if lost else after).stands_apart(box, kept)):
+        return whole
+    part = replace(long, words=words, box=box, frame=None)
+    return Edit(part, None, offset) if lost else Edit(None, part, offset)
+
+
 def _emptied(text: Text, offset: Offset, other: Reader) -> Text | None:
     """The same field with nothing in it, if the other screen has that field."""
     if text.type not in FIELDS or text.frame is None:
@@ -135,7 +147,12 @@ def _emptied(text: Text, offset: Offset, other: Reader) -> Text | None:
     frame = frame_around(other.screen, box) if covered(box, other.screen.box) == 1 else None
     if frame is None or covered(grown(frame.box, JITTER), shifted(text.frame.box, offset)) < 0.7:
         return None
-    return Text("", box, text.type, frame)
+    if any(
+        touches(piece, grown(frame.box, -JITTER)) and piece.width > 2 * piece.height
+        for piece in other.layout.pieces
+    ):
+        return None
+    return Text("", box, text.type, frame, 1.0)
 
 
 def _half_hidden(edit: Edit, edits: list[Edit]) -> bool:
@@ -143,7 +160,7 @@ def _half_hidden(edit: Edit, edits: list[Edit]) -> bool:
     if not (edit.before and edit.after):
         return False
     short, long = sorted((edit.before, edit.after), key=lambda text: text.box.width)
-    if _plain(short.words)[1:-1] not in _plain(long.words):
+    if plain(short.words)[1:-1] not in plain(long.words):
         return False
     lone = [
         other.after if short is edit.after else other.before
@@ -151,17 +168,3 @@ def _half_hidden(edit: Edit, edits: list[Edit]) -> bool:
         if not (other.before and other.after)
     ]
     return any(text and text.frame and touches(text.frame.box, long.box) for text in lone)
-
-
-def _unread(pieces: list[Box], texts: list[Text]) -> list[Box]:
-    return [piece for piece in pieces if sum(covered(piece, grown(text.box, 4)) for text in texts) < 0.4]
-
-
-def _differs(spot: Spot, before: Reader, after: Reader, found: Findings) -> bool:
-    pairs = [(piece, shifted(piece, spot.offset)) for piece in spot.before]
-    pairs += [(shifted(piece, -spot.offset), piece) for piece in spot.after]
-    return any(
-        difference(before.screen, old, after.screen, new) > _bar(found)
-        or recoloured(before.screen, old, after.screen, new)
-        for old, new in pairs
-    )

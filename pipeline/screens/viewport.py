@@ -1,13 +1,17 @@
 """Tells what only crossed the edge of the view from what was really added or taken away."""
 
 from functools import cached_property
+from itertools import product
 
-from pipeline.screens.frames import frame_around
+import cv2
+import numpy as np
+
+from pipeline.screens.frames import BORDER, FRAME_EDGE, Frame, frame_around
 from pipeline.screens.geometry import JITTER, Offset, covered, grown, shifted, touches
 from pipeline.screens.likeness import difference
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Match, Motion
-from pipeline.screens.screen import Screen
+from pipeline.screens.screen import Screen, cut
 
 # The widest classic scrollbar.
 SCROLLBAR = 18
@@ -15,15 +19,21 @@ SCROLLBAR = 18
 HEADER_ZONE = 0.22
 # A fixed bar reaches this far beyond its own text.
 BAR_PADDING = 36
+# This many grey levels of the page may show through a fixed bar.
+SEE_THROUGH = 48
+# What is left of a cut line fits its part of the whole one this well, the pane's edge being in the picture.
+STUMP = 0.5
 # Window borders and toolbars change a screenshot's size by up to this much. More is a longer page.
 SIZE_SLACK = 40
 # A banner holds little: an icon, a line or two, a close button. A navigation bar holds more.
 BANNER_PIECES = 4
+# Its colour is its own: less than this share of the other screen has it. A strip of bare page fails that.
+OWN_COLOUR = 0.02
 
 
 def in_scrollbar(box: Box, screen: Screen) -> bool:
     """Whether a box lies along the right edge, and is an arrow or a thumb by its shape and its grey."""
-    if box.x0 < screen.box.x1 - SCROLLBAR - 1:
+    if box.x0 < max(screen.box.x1 - SCROLLBAR - 1, 10 * SCROLLBAR):
         return False
     pixels = screen.crop(box)
     return int((pixels.max(axis=2) - pixels.min(axis=2)).mean()) < 20
@@ -35,10 +45,11 @@ class Viewport:
     def __init__(self, motion: Motion) -> None:
         self.motion = motion
         self.here, self.there = motion.here.screen, motion.there.screen
+        self._shifted = bool(motion.moving) or self.here.box != self.there.box
 
     def crossing(self, pieces: list[Box]) -> list[Box]:
         """Those that would be out of view, or under something fixed, had they moved with their neighbours."""
-        if not self.motion.moving and self.here.box == self.there.box:
+        if not self._shifted:
             return []
         banners = self._banners(pieces)
         return [
@@ -51,8 +62,12 @@ class Viewport:
             return True
         if above and above.offset.dy > JITTER and self._left_by_the_bottom(box, above.offset, below):
             return True
+        if below is None and self._pushed_out_by_another_column(box):
+            return True
         offset = self.motion.likely_offsets(box)[0]
         target = shifted(box, offset)
+        if not offset.still and (box.y0 <= 0 or box.y1 >= self.here.box.y1):
+            return True
         if offset.still:
             longer_page = self.here.box.height - self.there.box.height > SIZE_SLACK
             return covered(target, self.there.box) < 1 and not (
@@ -61,42 +76,77 @@ class Viewport:
         if covered(target, grown(self.there.box, -1)) < 1:
             return True
         # A floating button hides one part of the page in this screen, and another part in that one.
-        floating = (grown(match.here, 8) for match in self._still)
-        return abs(offset.dy) > JITTER and any(touches(it, box) or touches(it, target) for it in floating)
+        return abs(offset.dy) > JITTER and any(
+            touches(it, box) or touches(it, target) for it in self._floating
+        )
+
+    def clipped(self, match: Match) -> bool:
+        """Whether a piece that moved is only partly in view where it went."""
+        at_edge = match.there.y0 <= 0 or match.there.y1 >= self.there.box.y1
+        if match.offset.still:
+            return at_edge and match.there.height < match.here.height and self._shifted
+        return at_edge or (match.there.height < match.here.height and self.crossed(match.here))
 
     def _left_by_the_top(self, box: Box, offset: Offset, above: Match | None) -> bool:
-        top = box.y0 + offset.dy
-        if above is None:
-            return top <= 0
-        if not above.offset.still or top >= above.there.y1 + BAR_PADDING:
+        target = shifted(box, offset)
+        if above is None and target.y0 <= 0:
+            return True
+        if above and not above.offset.still:
             return False
-        return above.there.y1 <= HEADER_ZONE * self.here.box.height or offset.dy in self._cutting_offsets
+        # A fixed bar with nothing on it in this column still ends somewhere in the header zone.
+        zone = HEADER_ZONE * self.here.box.height
+        bar_text = above.there.y1 if above else 0
+        in_pane = offset.dy in self._cutting_offsets
+        if bar_text > zone and not in_pane:
+            return False
+        in_reach = in_pane or target.y0 < bar_text + BAR_PADDING or (above is None and target.y0 < zone / 2)
+        return target.y0 < bar_text or (in_reach and self._fixed(target._replace(y1=target.y0 + 1)))
 
     def _left_by_the_bottom(self, box: Box, offset: Offset, below: Match | None) -> bool:
-        bottom = box.y1 + offset.dy
-        if below is None:
-            return bottom >= self.there.box.y1 - BAR_PADDING / 2
-        return below.offset.still and bottom > below.there.y0 - BAR_PADDING
+        target = shifted(box, offset)
+        if below and not below.offset.still:
+            return False
+        bar_text = below.there.y0 if below else self.there.box.y1
+        in_reach = target.y1 > bar_text - BAR_PADDING or (below is not None and self._fixed(target))
+        return target.y1 >= bar_text or (in_reach and self._fixed(target._replace(y0=target.y1 - 2)))
+
+    def _pushed_out_by_another_column(self, box: Box) -> bool:
+        """A card that grew pushes down the whole next row of a grid, under its neighbours too."""
+        moving = self.motion.moving
+        pushing = [match for match in moving if match.offset.dy > JITTER and match.here.y1 <= box.y0]
+        scrolled = len(moving) * 3 > len(self.motion.matches)
+        return not scrolled and any(box.y1 + match.offset.dy >= self.there.box.y1 for match in pushing)
+
+    def _fixed(self, box: Box) -> bool:
+        """Whether both screens show the same in a box, as on a bar that the page slides under."""
+        return cv2.norm(cut(self.here.grey, box), cut(self.there.grey, box), cv2.NORM_INF) <= SEE_THROUGH
 
     @cached_property
-    def _still(self) -> list[Match]:
-        return [match for match in self.motion.matches if match.offset.still]
+    def _floating(self) -> list[Box]:
+        """What stayed in place while the content just above it moved."""
+        still = [match.here for match in self.motion.matches if match.offset.still]
+        above = [self.motion.neighbours(box)[0] for box in still]
+        return [
+            grown(box, BAR_PADDING // 2)
+            for box, match in zip(still, above, strict=True)
+            if match and abs(match.offset.dy) > JITTER
+        ]
 
     @cached_property
     def _cutting_offsets(self) -> set[int]:
-        """Offsets at which a line lost its upper part. Only a scrolling pane does that, never a removal."""
+        """Offsets at which a pane's edge cut a line in two. Scrolling does that, and a removal does not."""
         found = set()
-        for stump in self.motion.back.unmatched():
-            for whole in self.motion.unmatched():
-                dy = stump.y1 - whole.y1
-                lower = whole._replace(y0=whole.y1 - stump.height)
-                if (
-                    dy < 0
-                    and stump.height <= whole.height - 3
-                    and stump.width > 2 * whole.height
-                    and abs(stump.x0 - whole.x0) + abs(stump.x1 - whole.x1) <= 2 * JITTER
-                    and difference(self.here, lower, self.there, stump) < 0.5
-                ):
+        for motion, from_the_top in ((self.motion, True), (self.motion.back, False)):
+            here, there = motion.here.screen, motion.there.screen
+            wholes = [piece for piece in motion.unmatched() if piece.width > 2 * piece.height]
+            for stump, whole in product(motion.back.unmatched(), wholes):
+                in_line = abs(stump.x0 - whole.x0) + abs(stump.x1 - whole.x1) <= 2 * JITTER
+                if not in_line or stump.height > whole.height - 3 or stump.y1 >= there.box.y1:
+                    continue
+                top = whole.y1 - stump.height if from_the_top else whole.y0
+                part = whole._replace(y0=top, y1=top + stump.height)
+                if difference(here, part, there, stump) < STUMP:
+                    dy = stump.y0 - top if from_the_top else top - stump.y0
                     found |= set(range(dy - JITTER, dy + JITTER + 1))
         return found
 
@@ -114,9 +164,16 @@ class Viewport:
             if (
                 0.55 * shift <= bar.height <= shift + JITTER
                 and bar.width > 5 * bar.height
-                and frame.stands_out
+                and self._has_own_colour(frame)
+                and not any(covered(match.here, bar) == 1 for match in self.motion.moving)
                 and len(inside) <= BANNER_PIECES
                 and all(covered(other, grown(bar, JITTER)) == 1 for other in inside)
             ):
                 banners.append(bar)
         return banners
+
+    def _has_own_colour(self, frame: Frame) -> bool:
+        """Whether a frame is no strip of bare page, whose colour runs on beneath it and elsewhere."""
+        beneath = self.here.crop(frame.box._replace(y0=frame.box.y1 + BORDER, y1=frame.box.y1 + BORDER + 1))
+        samples = (beneath, self.there.rgb[::8, ::8])
+        return all((np.abs(it - frame.fill).max(axis=2) < FRAME_EDGE).mean() < OWN_COLOUR for it in samples)

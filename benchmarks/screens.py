@@ -1,0 +1,72 @@
+"""The speed of comparing screens, each figure beside its baseline."""
+
+import io
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from benchmarks.archives import cases_of, record, record_corpus, run
+
+STEPS = 20
+WHOLE_SCREEN_OCR = """
+import sys
+from rapidocr import RapidOCR
+
+engine = RapidOCR(params={"Global.use_cls": False})
+for path in sys.argv[1:]:
+    engine(path)
+"""
+
+
+def against_whole_screen_ocr(corpus: Path, work: Path) -> None:
+    record_corpus(corpus, work)
+    images = sorted({corpus / case[side] for case in cases_of(corpus) for side in ("before", "after")})
+    cold, warm = run(work, "cold", "cache"), run(work, "warm", "cache")
+    start = time.perf_counter()
+    quiet = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
+    subprocess.run(
+        [sys.executable, "-c", WHOLE_SCREEN_OCR, *images], check=True, capture_output=True, env=quiet
+    )
+    baseline = time.perf_counter() - start
+    print(f"RapidOCR on {len(images)} whole screens: {baseline:.1f} s")
+    print(f"  empty cache: {cold.wall:.2f} s, {baseline / cold.wall:.1f}x")
+    print(f"  warm cache:  {warm.wall:.2f} s, {baseline / warm.wall:.1f}x")
+
+
+def small_changes(corpus: Path, work: Path, pairs: int) -> None:
+    """Every image and every changed line is new, so that no cache can help."""
+    files = _small_change_archive(corpus, work, pairs)
+    start = time.process_time()
+    for file in files:
+        Image.open(io.BytesIO(file.read_bytes())).load()
+    decoding = time.process_time() - start
+    two, one = run(work, "two", "cache2", "--workers", "2"), run(work, "one", "cache1", "--workers", "1")
+    print(f"Pillow decoding {len(files)} PNGs: {decoding:.1f} s of CPU")
+    print(f"  {pairs} pairs with one small change: {two.cpu:.1f} s of CPU, {two.cpu / decoding:.2f}x that")
+    print(f"  one worker {one.wall:.1f} s, two workers {two.wall:.1f} s, {one.wall / two.wall:.2f}x")
+
+
+def _small_change_archive(corpus: Path, work: Path, pairs: int) -> list[Path]:
+    paths = sorted({corpus / case["before"] for case in cases_of(corpus)})
+    pages = [image.convert("RGB") for image in map(Image.open, paths) if image.size == (1280, 720)][:STEPS]
+    chance, font = random.Random(0), ImageFont.load_default(15)
+
+    def step(page: Image.Image) -> tuple[bytes, bytes]:
+        x, y = chance.randrange(300, 1100), chance.randrange(80, 660)
+        shots = []
+        for amount in chance.sample(range(10_000, 100_000), 2):
+            pen = ImageDraw.Draw(shot := page.copy())
+            pen.rectangle((x, y, x + 130, y + 34), "white", "grey")
+            pen.text((x + 20, y + 8), f"Total {amount / 100:.2f}", "black", font)
+            shot.save(packed := io.BytesIO(), "PNG")
+            shots.append(packed.getvalue())
+        return shots[0], shots[1]
+
+    for trace in range(pairs // STEPS):
+        record(work, f"task{trace:04}", [step(pages[index % len(pages)]) for index in range(STEPS)])
+    return [path for path in (work / "blobs").rglob("*") if path.is_file()]

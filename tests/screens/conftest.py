@@ -1,0 +1,58 @@
+import io
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from benchmarks.corpus import View, browsers, opened
+from pipeline.screens.comparer import Comparer
+from pipeline.screens.model import Shot
+from pipeline.settings import DEFAULT_IGNORES, ScreenSettings
+
+PAGES = Path(__file__).parents[2] / "benchmarks" / "pages"
+
+
+@pytest.fixture(scope="session")
+def comparer():
+    return Comparer(ScreenSettings())
+
+
+@pytest.fixture
+def compare(comparer):
+    """Compares two images, each given as encoded bytes or as a Pillow image."""
+
+    def shot(image):
+        if isinstance(image, Image.Image):
+            image.save(packed := io.BytesIO(), "PNG", compress_level=1)
+            image = packed.getvalue()
+        return Shot.of(image)
+
+    return lambda before, after, rules=DEFAULT_IGNORES, using=comparer: using.compare(
+        shot(before), shot(after), rules
+    )
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not shutil.which("chromium"):
+        pytest.skip("these tests render pages: install Chromium")
+    with browsers() as both:
+        yield both
+
+
+@pytest.fixture(scope="module")
+def shoot(chromium):
+    """A screenshot of one of the benchmark's pages, after running a script on it."""
+    taken = {}
+
+    def take(script="", page="freight", scale=1, full_page=False, **look):
+        view = View(PAGES / f"{page}.html", **{"font": '15px/1.45 "DejaVu Sans"', **look})
+        key = (script, view, scale, full_page)
+        if key not in taken:
+            with opened(chromium[0], view, scale) as tab:
+                tab.evaluate(f"() => {{ const $ = s => document.querySelector(s); {script} }}")
+                taken[key] = tab.screenshot(full_page=full_page)
+        return taken[key]
+
+    return take

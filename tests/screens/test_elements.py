@@ -1,0 +1,149 @@
+"""Types, values and changes without text come from what is drawn."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from pipeline.screens.model import Shot
+from tests.screens.scenes import drawn, insert, jpeg, opened, retext, said
+
+FIELD = "document.querySelectorAll('input')[1].value = '{}';"
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_types_follow_from_the_drawing(shoot, comparer, dark):
+    script = FIELD.format("QX-5068") + insert(
+        "afterend", "button", '<p style="color: #e5322d">Ungültige Eingabe</p>'
+    )
+    shot = Shot.of(shoot(script, dark=dark))
+
+    found = {
+        element.text: (element.type, element.value) for element in comparer.inspect(shot, shot, ()).elements
+    }
+
+    assert found["Arrivals this week"] == ("heading", None)
+    assert found["Reserve berth"] == ("button", None)
+    assert found["On schedule"] == ("badge", None)
+    assert found["Ungültige Eingabe"] == ("error", None)
+    assert found["Northern Tern"] == ("label", None)
+    assert found["Needs shore power"] == ("label", None)
+    assert found["Reference"] == ("input", "QX-5068")
+    assert found["Quay"] == ("select", "North quay")
+
+
+def test_words_alone_make_no_error(compare):
+    diff = compare(drawn((40, 30, "Log")), drawn((40, 30, "Log"), (40, 90, "Error: payment failed")))
+
+    assert [(c.element_type, c.drift) for c in diff.changes] == [("label", "moderate")]
+
+
+@pytest.mark.parametrize(("old", "new"), [("12", "0"), ("", "Lisbon"), ("Lisbon", "")])
+def test_a_field_reports_its_label_and_both_values(shoot, compare, old, new):
+    (change,) = compare(shoot(FIELD.format(old)), shoot(FIELD.format(new))).changes
+
+    assert (change.change, change.element_type) == ("changed", "input")
+    assert (change.before_text, change.after_text) == ("Reference", "Reference")
+    assert (change.before_value, change.after_value) == (old, new)
+
+
+@pytest.mark.parametrize("restyle", ["", "$('button').style.background = '#15803d';"])
+def test_a_relabelled_button_is_one_row(shoot, compare, restyle):
+    (change,) = compare(shoot(), shoot(retext("Reserve berth", "Wait") + restyle)).changes
+
+    assert (change.change, change.element_type) == ("changed", "button")
+    assert (change.before_text, change.after_text) == ("Reserve berth", "Wait")
+
+
+def test_a_toast_over_other_text_has_appeared(shoot, compare):
+    style = "position: fixed; left: 330px; top: 222px; padding: 14px 40px; background: #333; color: white"
+    toast = f'<div style="{style}">Link copied</div>'
+
+    diff = compare(shoot(), shoot(insert("beforeend", "body", toast)))
+
+    assert ("appeared", None, "Link copied") in said(diff)
+    assert "changed" not in [change.change for change in diff.changes]
+
+
+def test_a_count_on_a_small_badge_is_read(shoot, compare):
+    style = "font: 10px/16px Liberation Sans; padding: 0 5px; border-radius: 8px; background: #d33"
+    badge = f'<i style="{style}">{{}}</i>'
+    before, after = (shoot(insert("beforeend", "header", badge.format(count))) for count in (6, 8))
+
+    assert said(compare(before, after)) == [("changed", "6", "8")]
+
+
+VISUAL = {
+    "a button turned grey": ("button", "$('button').style.background = '#999';"),
+    "a box was ticked": ("[type=checkbox]", "$('[type=checkbox]').checked = true;"),
+    "a border turned red": ("select", "$('select').style.borderColor = 'red';"),
+    "a heading turned green": ("h1", "$('h1').style.color = 'green';"),
+}
+
+
+@pytest.mark.parametrize("save", [lambda data: data, jpeg], ids=["png", "jpeg"])
+@pytest.mark.parametrize("case", VISUAL)
+def test_a_change_without_text_is_one_visual_row_on_the_spot(shoot, compare, case, save):
+    selector, script = VISUAL[case]
+    painted = opened(shoot(f"$('{selector}').style.cssText = 'outline: 4px solid #f0f';"))
+    ys, xs = np.nonzero((np.asarray(painted) == (255, 0, 255)).all(axis=2))
+
+    (change,) = compare(shoot(), save(shoot(script))).changes
+
+    assert (change.change, change.drift) == ("visual", "moderate")
+    assert xs.min() - 4 <= change.box.x0 < change.box.x1 <= xs.max() + 4
+    assert ys.min() - 4 <= change.box.y0 < change.box.y1 <= ys.max() + 4
+
+
+def with_patch(patch):
+    image = drawn((40, 20, "Product"))
+    image.paste(patch, (100, 80))
+    return image
+
+
+def photo(seed):
+    blots = np.random.default_rng(seed).integers(0, 256, (6, 8, 3), np.uint8)
+    return with_patch(Image.fromarray(blots).resize((160, 120), Image.Resampling.BICUBIC))
+
+
+def test_a_swapped_picture_is_visual_and_has_a_fingerprint_of_its_own(compare):
+    (one,), (other,) = compare(photo(1), photo(2)).changes, compare(photo(1), photo(3)).changes
+
+    assert one.change == "visual"
+    assert one.box == pytest.approx((100, 80, 260, 200), abs=8)
+    assert one.fingerprint != other.fingerprint
+
+
+def test_another_colour_of_equal_brightness_is_a_change(compare):
+    red, green = (with_patch(Image.new("RGB", (40, 40), colour)) for colour in ((200, 60, 60), (40, 141, 60)))
+
+    assert red.convert("L").tobytes() == green.convert("L").tobytes()
+    assert said(compare(red, green)) == [("visual", None, None)]
+
+
+def test_a_switch_that_was_flipped_is_a_change_and_no_movement(compare):
+    def switch(x):
+        image = drawn((40, 40, "Alerts"))
+        pen = ImageDraw.Draw(image)
+        pen.rounded_rectangle((200, 38, 250, 62), 12, "#888")
+        pen.ellipse((x, 41, x + 18, 59), "white")
+        return image
+
+    assert compare(switch(204), switch(228)).drift == "moderate"
+
+
+def test_a_digit_at_the_foot_of_a_very_long_page_is_named(compare):
+    def page(total):
+        rows = [(40, y, f"Entry {y} of the ledger") for y in range(20, 19_900, 160)]
+        return drawn(*rows, (900, 19_950, total), (900, 10, total[::-1]), size=(1280, 20_000))
+
+    diff = compare(page("Sum 4860"), page("Sum 4360"))
+
+    assert said(diff)[-1] == ("changed", "Sum 4860", "Sum 4360")
+    assert diff.changes[-1].box.y0 > 19_900
+
+
+def test_a_fingerprint_names_the_change_wherever_it_is(compare):
+    def name(x, y, new):
+        return compare(drawn((x, y, "Pay now")), drawn((x, y, new))).changes[0].fingerprint
+
+    assert name(40, 40, "Pay later") == name(200, 150, "Pay later") != name(40, 40, "Pay never")

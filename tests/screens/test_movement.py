@@ -1,0 +1,108 @@
+"""The cause of a shift is reported, and not everything that it pushed along."""
+
+import pytest
+
+from tests.screens.scenes import drawn, insert, jpeg, retext, said
+
+SCROLL = "scrollTo(0, 137);"
+BANNER = '<div style="padding: 14px; margin-bottom: 12px; background: {}; color: {}">{}</div>'
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_a_scroll_beside_a_fixed_header_and_sidebar_is_minor(shoot, compare, dark):
+    diff = compare(shoot(dark=dark), shoot(SCROLL, dark=dark))
+
+    assert (diff.drift, diff.scroll_dy, diff.reason) == ("minor", -137, "scrolled down by 137 px")
+    assert {change.change for change in diff.changes} == {"scrolled_in", "scrolled_out"}
+    assert "Arrivals this week" in [change.before_text for change in diff.changes]
+
+
+def test_a_scroll_back_up_is_minor(shoot, compare):
+    diff = compare(shoot(SCROLL), shoot())
+
+    assert (diff.drift, diff.scroll_dy) == ("minor", 137)
+
+
+@pytest.mark.parametrize("save", [lambda data: data, jpeg], ids=["png", "jpeg"])
+def test_a_digit_shows_through_a_scroll(shoot, compare, save):
+    diff = compare(shoot(), save(shoot(retext("12,659", "12,656") + SCROLL)))
+
+    assert said(diff) == [("changed", "12,659", "12,656")]
+    assert diff.scroll_dy == -137
+
+
+def test_a_line_that_changed_just_under_the_header_has_not_scrolled_away(shoot, compare):
+    diff = compare(shoot(), shoot(retext("Expected vessels", "Delayed ships") + "scrollTo(0, 90);"))
+
+    assert said(diff) == [("changed", "Expected vessels", "Delayed ships")]
+
+
+def test_a_pane_that_scrolls_inside_the_page_is_minor(shoot, compare):
+    pane = "$('section').style.cssText = 'margin-top: 120px; height: 200px; overflow: hidden';"
+
+    diff = compare(shoot(pane), shoot(pane + "$('section').scrollTop = 77;"))
+
+    assert (diff.drift, said(diff)) == ("minor", [])
+
+
+def test_a_banner_that_pushes_one_column_is_the_only_row(shoot, compare):
+    diff = compare(
+        shoot(),
+        shoot(insert("beforebegin", "table", BANNER.format("#fde8e8", "#9b1c1c", "The port is closed"))),
+    )
+
+    assert [(c.change, c.element_type, c.after_text) for c in diff.changes] == [
+        ("appeared", "error", "The port is closed")
+    ]
+    assert (diff.drift, diff.reason, diff.scroll_dy) == ("severe", "an error appeared", 0)
+
+
+@pytest.mark.parametrize("colours", [("#c62828", "white"), ("#fff3cd", "#664d03")])
+def test_a_banner_right_under_the_header_is_no_scroll(shoot, compare, colours):
+    banner = BANNER.format(*colours, "Payments are paused").replace(
+        "padding", "margin: 52px 0 -52px 190px !important; padding"
+    )
+
+    diff = compare(shoot(), shoot(insert("beforebegin", "main", banner)))
+
+    assert said(diff) == [("appeared", None, "Payments are paused")]
+
+
+@pytest.mark.parametrize("row", [1, 3])
+def test_a_removed_row_is_its_cells_and_nothing_else(shoot, compare, row):
+    cells = {
+        1: {"Northern Tern", "Tallinn", "8,306", "€1,980.50"},
+        3: {"Blue Kestrel", "Cork", "963", "€418.75"},
+    }
+
+    diff = compare(shoot(), shoot(f"$('tbody tr:nth-child({row})').remove();"))
+
+    assert {(c.change, c.before_text) for c in diff.changes} == {("removed", cell) for cell in cells[row]}
+
+
+def test_the_same_text_elsewhere_has_moved(compare):
+    diff = compare(
+        drawn((40, 30, "Basket"), (40, 90, "Check out")), drawn((40, 30, "Basket"), (300, 180, "Check out"))
+    )
+
+    assert [(c.change, c.after_text) for c in diff.changes] == [("moved", "Check out")]
+    assert diff.drift == "minor"
+
+
+def test_two_prices_that_traded_places_have_changed(compare):
+    names = (40, 30, "Apples"), (40, 60, "Plums")
+
+    diff = compare(
+        drawn(*names, (200, 30, "$4.20"), (200, 60, "$17.95")),
+        drawn(*names, (200, 30, "$17.95"), (200, 60, "$4.20")),
+    )
+
+    assert said(diff) == [("changed", "$4.20", "$17.95"), ("changed", "$17.95", "$4.20")]
+
+
+def test_what_a_longer_page_gained_at_its_foot_has_appeared(compare):
+    diff = compare(
+        drawn((40, 30, "Receipt")), drawn((40, 30, "Receipt"), (40, 280, "Refund due"), size=(480, 330))
+    )
+
+    assert said(diff) == [("appeared", None, "Refund due")]

@@ -1,0 +1,101 @@
+"""Each kind of noise is quiet, and none of them hides one changed digit."""
+
+import pytest
+from PIL import ImageDraw
+
+from tests.screens.scenes import drawn, jpeg, opened, retext, said
+
+DIGIT = retext("€3,085.00", "€3,035.00")
+SUBPIXEL = (
+    "document.documentElement.style.cssText = 'text-rendering: geometricPrecision; translate: .4px .3px';"
+)
+LOOKS = {
+    "light": {},
+    "dark": {"dark": True, "font": '14px/1.4 "Liberation Sans"'},
+    "phone": {"size": (390, 844), "font": '16px/1.3 "Liberation Serif"'},
+}
+
+
+def with_scrollbar(data):
+    image = opened(data)
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((image.width - 8, 0, image.width, image.height), "#f1f1f1")
+    pen.rounded_rectangle((image.width - 7, 60, image.width - 2, 300), 3, "#8b8b8b")
+    return image
+
+
+NOISES = {
+    "jpeg": lambda shoot, edit, look: jpeg(shoot(edit, **look)),
+    "smoothing": lambda shoot, edit, look: shoot(SUBPIXEL + edit, **look),
+    "retina": lambda shoot, edit, look: shoot(edit, scale=2, **look),
+    "scrollbar": lambda shoot, edit, look: with_scrollbar(shoot(edit, **look)),
+    "size": lambda shoot, edit, look: (it := opened(shoot(edit, **look))).crop(
+        (0, 0, it.width - 3, it.height - 5)
+    ),
+}
+
+
+@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("noise", NOISES)
+def test_noise_is_quiet_and_a_digit_shows_through_it(shoot, compare, noise, look):
+    before = shoot(**LOOKS[look])
+
+    quiet = compare(before, NOISES[noise](shoot, "", LOOKS[look]))
+    loud = compare(before, NOISES[noise](shoot, DIGIT, LOOKS[look]))
+
+    assert (quiet.drift, quiet.reason) == (
+        ("minor", "rescaled") if noise == "retina" else ("none", "rendering noise")
+    )
+    assert said(loud) == [("changed", "€3,085.00", "€3,035.00")]
+
+
+def test_boxes_are_in_the_pixels_of_each_file(shoot, compare):
+    (change,) = compare(shoot(), shoot(DIGIT, scale=2)).changes
+
+    assert change.box == pytest.approx([2 * edge for edge in change.before_box], abs=4)
+
+
+def test_two_dense_screenshots_are_read_as_they_are(shoot, compare):
+    diff = compare(shoot(scale=2), shoot(DIGIT + retext("Arrivals this", "Sailings this"), scale=2))
+
+    assert said(diff) == [
+        ("changed", "Arrivals this week", "Sailings this week"),
+        ("changed", "€3,085.00", "€3,035.00"),
+    ]
+
+
+def with_caret(image, x):
+    ImageDraw.Draw(image).line((x, 40, x, 60), "black")
+    return image
+
+
+@pytest.mark.parametrize("x", [88, 58, 300], ids=["after the text", "inside it", "alone"])
+def test_a_caret_is_noise(compare, x):
+    plain, blinking = drawn((40, 40, "Berlin")), with_caret(drawn((40, 40, "Berlin")), x)
+
+    assert compare(plain, blinking).drift == "none"
+    assert compare(blinking, plain).drift == "none"
+
+
+def test_a_caret_is_not_read_as_a_letter(compare):
+    diff = compare(drawn((40, 40, "150")), with_caret(drawn((40, 40, "180")), 72))
+
+    assert said(diff) == [("changed", "150", "180")]
+
+
+def test_a_typed_letter_that_looks_like_a_caret_is_a_change(compare):
+    assert said(compare(drawn((40, 40, "Seoul hote")), drawn((40, 40, "Seoul hotel")))) == [
+        ("changed", "Seoul hote", "Seoul hotel")
+    ]
+
+
+def test_a_point_that_became_a_comma_is_a_change(compare):
+    diff = compare(drawn((40, 40, "Total 1.250")), drawn((40, 40, "Total 1,250")))
+
+    assert said(diff) == [("changed", "Total 1.250", "Total 1,250")]
+
+
+def test_the_same_pixels_in_other_bytes_are_equal(shoot, compare):
+    diff = compare(shoot(), opened(shoot()))
+
+    assert (diff.drift, diff.reason, diff.pixels_changed) == ("none", "equal pixels", False)

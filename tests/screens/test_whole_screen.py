@@ -1,0 +1,81 @@
+"""Navigation, blank screens, and what must not be taken for either."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.screens.scenes import drawn, insert, jpeg, said
+
+CLOCK = '<span style="margin-left: auto">{}</span>'
+
+
+def test_another_page_behind_the_same_header_and_sidebar_is_navigation(shoot, compare):
+    diff = compare(shoot(), shoot(page="library"))
+
+    assert (diff.drift, diff.context_changed, diff.changes) == ("severe", True, ())
+    assert diff.context_similarity < 0.2
+    assert "Chart library" in diff.reason
+
+
+def test_a_navigation_keeps_its_fingerprint_whatever_the_clock_says(shoot, compare):
+    def name(time, source="freight", target="library"):
+        clock = insert("beforeend", "header", CLOCK.format(time))
+        return compare(shoot(page=source), shoot(clock, page=target)).fingerprint
+
+    assert name("09:15:02") == name("23:48:57") != name("09:15:02", "library", "freight")
+
+
+def test_a_table_whose_values_all_changed_is_the_same_page(shoot, compare):
+    script = """for (const cell of document.querySelectorAll('td, p'))
+        cell.textContent = cell.textContent.replace(/[0-9]/g, digit => (+digit + 3) % 10);"""
+
+    diff = compare(shoot(), shoot(script))
+
+    assert not diff.context_changed
+    assert ("changed", "8,306", "1,639") in said(diff)
+
+
+def test_another_theme_is_visual_and_rewords_nothing(shoot, compare):
+    diff = compare(shoot(), shoot(dark=True))
+
+    assert (diff.drift, {change.change for change in diff.changes}) == ("moderate", {"visual"})
+
+
+def test_a_dialog_over_a_dimmed_page_has_appeared(shoot, compare):
+    dialog = (
+        '<div style="position: fixed; inset: 0; z-index: 5; background: #0006">'
+        '<div style="margin: 440px 0 0 10px;'
+        ' width: 170px; padding: 40px 10px; background: white">Leave this page?</div></div>'
+    )
+
+    diff = compare(shoot(), shoot(insert("beforeend", "body", dialog)))
+
+    assert [row for row in said(diff) if row[0] != "visual"] == [("appeared", None, "Leave this page?")]
+
+
+def test_a_screen_that_went_blank_is_severe(shoot, compare):
+    diff = compare(shoot(), Image.new("RGB", (1280, 720), "white"))
+
+    assert (diff.drift, diff.reason) == ("severe", "the screen went blank")
+    assert diff.fingerprint
+    assert diff.accepting({diff.fingerprint}).drift == "none"
+
+
+def test_plain_blue_and_plain_white_differ(compare):
+    assert compare(drawn(fill="blue"), drawn(fill="white")).drift == "moderate"
+
+
+def test_heavy_compression_is_no_navigation(shoot, compare):
+    assert not compare(shoot(), jpeg(shoot(), quality=25)).context_changed
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_unrelated_images_of_any_size_are_never_clean(compare, seed):
+    random = np.random.default_rng(seed)
+    sizes = random.choice([1, 2, 9, 40, 130, 400], (2, 2))
+    before, after = (
+        Image.fromarray(random.integers(low, low + 100, (*size, 3), np.uint8))
+        for size, low in zip(sizes, (0, 155), strict=True)
+    )
+
+    assert compare(before, after).drift in ("moderate", "severe")
