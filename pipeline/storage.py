@@ -34,7 +34,10 @@ class Location:
         # An unset shell variable gives "", which would otherwise mean the working folder.
         if not text or re.match(r"\w+://", text):
             raise InputError(f"{text!r} is neither a local path nor an s3://bucket/prefix URL.")
-        return cls(os.path.abspath(os.path.expanduser(text)))
+        path = os.path.abspath(os.path.expanduser(text))
+        if re.search("[\ud800-\udfff]", path):
+            raise InputError(f"{path!r} is not UTF-8, which the tables need. Rename it, or link to it.")
+        return cls(path)
 
     @property
     def is_local(self) -> bool:

@@ -47,7 +47,12 @@ class Job:
 def run_job(job: Job, progress: Progress, meanwhile: Callable[[], None]) -> str:
     """Publishes a run and returns its id. `meanwhile` is called once the workers are busy."""
     started_at, clock = datetime.now(UTC), time.perf_counter()
-    run_id, settings = job.run_id or new_run_id(started_at), job.settings
+    run_id = new_run_id(started_at) if job.run_id is None else job.run_id
+    settings = job.settings
+    if "\\" in job.out.url:
+        raise PipelineError(
+            f"--out {job.out}: DuckDB reads a backslash as a slash. Choose a name without one."
+        )
     if job.baseline == job.candidate:
         log.warning("--baseline and --candidate are one folder, so nothing can differ.")
     with ExitStack() as stack:
