@@ -13,7 +13,7 @@ from typing import Any
 from unittest.mock import patch
 
 from pipeline.errors import PipelineError
-from pipeline.runner.executor import WORKER_ENVIRONMENT, Beat, Result, Task, WorkerLost
+from pipeline.runner.executor import START_SECONDS, WORKER_ENVIRONMENT, Beat, Result, Task, WorkerLost
 from pipeline.runner.local import usable_cores
 from pipeline.runner.plan import code_digest
 
@@ -109,10 +109,10 @@ def _watched(function: Callable[[Task, Beat], Result], task: Task, stall_seconds
             "A node has another build of `pipeline` than the driver. Install the same on each."
         )
 
-    def beat() -> None:
-        faulthandler.dump_traceback_later(stall_seconds, exit=True, file=sys.__stderr__ or 2)
+    def beat(seconds: float = stall_seconds) -> None:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__ or 2)
 
-    beat()
+    beat(max(stall_seconds, START_SECONDS))
     try:
         return function(task, beat)
     finally:

@@ -8,6 +8,8 @@ Result = TypeVar("Result")
 
 # A task calls this now and then. A worker that stays silent for `stall_seconds` is ended.
 Beat = Callable[[], None]
+# The wait for a task's first beat. Imports from a cold network disk can take this long.
+START_SECONDS = 120
 
 WORKER_ENVIRONMENT = {
     # Cores are shared out by process. Threads on top of that would only contend.

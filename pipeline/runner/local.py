@@ -16,12 +16,10 @@ from contextlib import suppress
 from multiprocessing.connection import Pipe
 from pathlib import Path
 
-from pipeline.runner.executor import WORKER_ENVIRONMENT, Beat, Result, Task, WorkerLost
+from pipeline.runner.executor import START_SECONDS, WORKER_ENVIRONMENT, Beat, Result, Task, WorkerLost
 
 # These start while the run is planned. The rest wait until there is work for them.
 EARLY_WORKERS = 2
-# Imports from a cold network disk can take this long, whatever `stall_seconds` is.
-START_SECONDS = 120
 
 # Ctrl-C reaches the whole process group. Only the driver acts on it.
 _BOOT = (

@@ -75,6 +75,7 @@ def run_shard(shard: Shard, beat: Beat) -> Finished:
 
     from pipeline.compare.traces import compare_traces
 
+    beat()
     if not shard.work.cuts_file.exists():
         raise PipelineError(
             f"A worker cannot see {shard.work.folder}. Either it was deleted, or --out is not shared by "

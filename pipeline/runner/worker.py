@@ -20,7 +20,6 @@ def serve() -> None:
     try:
         while True:
             function, task = driver.recv()
-            beat()
             try:
                 driver.send((function(task, beat), None))
             except Exception as error:

@@ -71,7 +71,7 @@ def test_a_local_instance_is_private_survives_a_hang_and_ends_with_the_run(
 ):
     (tmp_path / "settings.toml").write_text('executor = "ray"\nworkers = 1\nstall_seconds = 5')
     driver = start(*run_args(blocking, tmp_path / "out"), "--config", tmp_path / "settings.toml")
-    sabotage.blocked(2)  # The first worker hung, was ended, and another took its shard.
+    wait_for(lambda: len(sabotage.victims()) > 1)  # One worker hung, was ended, and another took its shard.
     processes = psutil.Process(driver.pid).children(recursive=True)
     commands = [" ".join(process.cmdline()) for process in processes if alive(process)]
     assert any("--node_ip_address=127.0.0.1" in command for command in commands)

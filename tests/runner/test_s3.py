@@ -5,8 +5,12 @@ import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import pipeline
@@ -49,15 +53,13 @@ def bucket(tmp_path_factory):
 @pytest.fixture(scope="module")
 def archives(bucket, blocking):
     """The flags for a copy of `blocking`. The candidate's traces are past a listing's first page."""
-    files = {
-        str(file.relative_to(blocking)): file.read_bytes()
-        for folder in ("baseline", "candidate", "blobs")
-        for file in (blocking / folder).rglob("*")
-        if file.is_file()
-    }
-    files |= {f"candidate/logs/{n}.txt": b"" for n in range(1001)}
-    with ThreadPoolExecutor(4) as threads:
-        list(threads.map(lambda name: (bucket / name).write(files[name]), files))
+    for folder in ("baseline", "candidate", "blobs"):
+        for file in filter(Path.is_file, (blocking / folder).rglob("*")):
+            (bucket / str(file.relative_to(blocking))).write(file.read_bytes())
+    for number in range(1001):  # Unsigned requests, which the server takes, are several times faster.
+        with closing(HTTPConnection(os.environ["AWS_ENDPOINT_URL"].removeprefix("http://"))) as server:
+            server.request("PUT", f"/{bucket.name}/candidate/logs/{number}.txt")
+            assert server.getresponse().status == 200
     return ["--baseline", bucket / "baseline", "--candidate", bucket / "candidate", "--workers", 1]
 
 
@@ -110,9 +112,6 @@ def without_paths(row):
 
 
 def renamed(parquet, run_id):
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     table, sink = pq.read_table(pa.BufferReader(parquet)), pa.BufferOutputStream()
     pq.write_table(table.set_column(0, "run_id", pa.repeat(run_id, len(table))), sink)
     return sink.getvalue().to_pybytes()
