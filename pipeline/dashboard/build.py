@@ -22,11 +22,14 @@ from pipeline.dashboard.summary import Summary
 from pipeline.errors import InputError
 from pipeline.levels import LEVELS
 from pipeline.storage import Location
-from pipeline.warehouse.connection import engine, open_tables, ordered_runs, read_runs
+from pipeline.warehouse.connection import engine, open_tables, ordered_runs
 
 
 def build(out: Location, run_id: str | None = None) -> Summary:
-    """Writes the pages and summaries of a run, by default the latest, with its history up to then."""
+    """Writes the pages and summaries of a run, by default the latest, with its history up to then.
+
+    Callers take turns, so that the last to write the top page has seen every run.
+    """
     top = out / "dashboard"
     with engine(out) as db:
         open_tables(db, out)
@@ -48,8 +51,7 @@ def build(out: Location, run_id: str | None = None) -> Summary:
             chart=trend_chart(figures.trend),
         )
         _write(folder, summaries | {"index.html": overview(root="")})
-        read_runs(db, out)
-        if ordered_runs(db)[-1] == run_id:  # Asked again: a later run may have published meanwhile.
+        if run_id == history[-1]:
             _write(top, summaries | {"index.html": overview(root=f"runs/{quote(run_id)}/")})
     return figures.summary
 

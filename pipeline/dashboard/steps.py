@@ -36,10 +36,18 @@ def write_trace_list(db: DuckDBPyConnection, folder: Location) -> None:
     listed = db.execute("""
         with tags as (
             select trace, list(distinct concat(key, '=', value)) as tags from trace_tags group by trace
+        ),
+        found as (
+            select trace, string_agg(distinct fingerprint, ' ') as fingerprints
+            from sightings semi join listed_findings using (fingerprint)
+            group by trace
         )
-        select json_array(trace, verdict, drift, summary, pairs, drifted_pairs, coalesce(tags, []), file)
+        select json_array(
+            trace, verdict, drift, summary, pairs, drifted_pairs, coalesce(tags, []), fingerprints, file
+        )
         from trace_drift
         left join tags using (trace)
+        left join found using (trace)
         left join (select trace, file from detailed) using (trace)
         order by rank""").fetchall()
     (folder / "data/traces.js").write(_call("receiveTraces", listed))

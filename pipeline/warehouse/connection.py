@@ -1,7 +1,7 @@
 """An in-memory DuckDB that sees every published run."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
@@ -26,9 +26,13 @@ def engine(out: Location) -> Iterator[DuckDBPyConnection]:
             "temp_directory": spill,
         }
         with duckdb.connect(config=config) as db:
-            db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+            db.execute("set TimeZone = 'UTC'")
+            with suppress(duckdb.InvalidInputException):  # A notebook without ipywidgets has no bar.
+                db.execute("set enable_progress_bar = false")
             if not out.is_local:
-                db.register_filesystem(out.fs)
+                from pipeline.warehouse.bucket import PublishedRuns
+
+                db.register_filesystem(PublishedRuns(out))
             try:
                 yield db
             except duckdb.Error as error:

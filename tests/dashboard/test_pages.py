@@ -76,6 +76,14 @@ def test_the_list_is_searched_and_filtered_and_keeps_that_in_its_address(page, d
     expect(names).to_have_text(["account/newsletter"])
 
 
+def test_a_finding_leads_to_all_its_traces(page, demo):
+    visit(page, demo)
+    page.locator("#findings tr", has_text="Free returns").get_by_role("link", name="2", exact=True).click()
+    expect(page.locator("#rows td:nth-child(2) > a")).to_have_text(
+        ["checkout/pay_by_card", "checkout/add_kettle"]
+    )
+
+
 def test_a_trace_opens_at_its_first_drift_with_a_gap_and_the_action(page, demo):
     visit(page, demo, "account/sign_in")
     current = page.locator(".frame[aria-current]")

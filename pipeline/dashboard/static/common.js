@@ -4,8 +4,8 @@
 let traces = [];
 
 function receiveTraces(rows) {
-  traces = rows.map(([name, verdict, drift, summary, pairs, drifted, tags, file]) => (
-    { name, verdict, drift, summary: summary ?? "", pairs, drifted, tags, file }
+  traces = rows.map(([name, verdict, drift, summary, pairs, drifted, tags, fingerprints, file]) => (
+    { name, verdict, drift, summary: summary ?? "", pairs, drifted, tags, fingerprints: fingerprints ?? "", file }
   ));
 }
 

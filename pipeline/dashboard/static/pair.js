@@ -48,6 +48,8 @@ function screen(step, side) {
         height: percent(box[3] - box[1], image.naturalHeight),
       });
       frame.append(mark);
+      // On a full-page screenshot the first change may be far below.
+      if (index === 0 && mark.offsetTop > byId("viewer").clientHeight * 0.8) byId("viewer").scrollTop = mark.offsetTop - 200;
     });
   });
   return frame;
@@ -87,7 +89,6 @@ function changeLine(change, index) {
   };
   line.addEventListener("mouseenter", point(true));
   line.addEventListener("mouseleave", point(false));
-  // On a full-page screenshot the box may be far below.
   line.addEventListener("click", ({ target }) => {
     if (target.tagName !== "CODE") document.querySelector(`[data-change="${index}"]`)?.scrollIntoView({ block: "center" });
   });
@@ -109,6 +110,7 @@ function showPair(step, total) {
     `Step ${step.index + 1} of ${total} `, badge(step.drift), element("span", { className: "muted" }, step.reason));
   byId("slider-mode").disabled = !canSlide;
   byId("viewer").replaceChildren(canSlide && byId("slider-mode").ariaPressed === "true" ? slider(step) : sideBySide(step));
+  byId("viewer").scrollTop = 0;
   byId("viewer").classList.toggle("no-boxes", byId("show-boxes").ariaPressed === "false");
   byId("changes").replaceChildren(...step.changes.map(changeLine));
   if (unlisted) byId("changes").append(element("li", { className: "muted" }, `${number(unlisted)} more are in the changes view.`));

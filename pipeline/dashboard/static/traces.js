@@ -38,7 +38,7 @@ function filter() {
     trace.text ??= fold(`${trace.name} ${trace.summary}`);
     return (!verdicts.length || verdicts.includes(trace.verdict))
       && (!tag || trace.tags.some(fits))
-      && words.every((word) => trace.text.includes(word));
+      && words.every((word) => trace.text.includes(word) || trace.fingerprints.split(" ").includes(word));
   });
   byId("matches").textContent = `${number(matches.length)} of ${number(traces.length)} traces`;
   byId("rows").replaceChildren();

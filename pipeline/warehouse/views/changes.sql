@@ -8,14 +8,15 @@ select
         when change = 'visual' then
             'appearance changed' || coalesce(': "' || nullif(coalesce(after_text, before_text), '') || '"', '')
         when change = 'changed' and before_value is distinct from after_value then concat(
-            coalesce(element_type, 'text'), ' "', coalesce(after_text, before_text), '" changed: "',
-            before_value, '" → "', after_value, '"'
+            coalesce(element_type, 'text'), ' "' || nullif(coalesce(after_text, before_text), '') || '"',
+            ' changed: "', before_value, '" → "', after_value, '"'
         )
         when change = 'changed' then
             concat(coalesce(element_type, 'text'), ' changed: "', before_text, '" → "', after_text, '"')
         else concat(
             coalesce(element_type, 'content'), ' ', replace(change, '_', ' '),
-            ': "' || coalesce(after_text, before_text) || '"'
+            ': "' || nullif(coalesce(after_text, before_text), '') || '"',
+            ' with the value "' || nullif(coalesce(after_value, before_value), '') || '"'
         )
     end as description
 from element_changes
