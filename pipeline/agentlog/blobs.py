@@ -8,7 +8,7 @@ import msgspec
 from pipeline.agentlog.problems import Problem
 
 ID_PREFIX = "sha256:"
-REDACTION = re.compile(r"\[REDACTED[^\]]*\]", re.IGNORECASE)
+REDACTION = re.compile(r"(?:\[REDACTED[^\]]*\])+", re.IGNORECASE)
 
 _BLOB_ID = re.compile(r"sha256:[0-9a-f]{64}")
 _DHASH = re.compile(r"[0-9a-fA-F]{16}")

@@ -16,6 +16,8 @@ Likeness = Callable[[Steps, Steps], Scores]
 # replaced screen stays one pair. Longer gaps cost little more, since agents take whole detours.
 GAP_OPEN = 0.16
 GAP_EXTEND = 0.02
+# Breaks ties, so that of several visits to one screen, the extra one is the last.
+LATE_GAPS = 1e-7
 # Up to this many steps on the shorter side, every pairing is scored. Past it, this many are landmarks.
 LANDMARKS = 24
 # Only the most promising pairings enter the search, whose time is their square.
@@ -87,30 +89,33 @@ def _best_chain(down: Steps, scores: Scores, rows: range, cols: range) -> list[L
     """The rising links whose scores, less the cost of the gaps between them, sum highest."""
     first, last = cols.start - rows.start, cols.stop - rows.stop
     offsets = np.array(cols) - down[:, None]
-    promise = scores - np.minimum(_gap_cost(offsets - first), _gap_cost(offsets - last)) / len(rows)
-    best = np.sort(np.argsort(-promise, axis=1, kind="stable")[:, : MAX_CANDIDATES // len(down)], axis=1)
-    row, col = np.repeat(np.arange(len(down)), best.shape[1]), best.ravel()
-    row, col = row[scores[row, col] > 0], col[scores[row, col] > 0]
+    row, col = _candidates(
+        scores, np.minimum(_gap_cost(offsets - first), _gap_cost(offsets - last)) / len(rows)
+    )
+    if not len(row):
+        return []
     offset = offsets[row, col]
+    gain = scores[row, col] - LATE_GAPS * np.abs(offset - first)
 
-    total = scores[row, col] - _gap_cost(offset - first)
-    previous = np.full(len(row), -1)
+    # For each candidate, the best chain that ends in it, and the link before it there.
+    total, previous = gain - _gap_cost(offset - first), np.full(len(row), -1)
     for at in np.unique(row)[1:]:
         here, above = np.flatnonzero(row == at), np.flatnonzero(row < at)
-        via = total[above] - _gap_cost(offset[here, None] - offset[above]) + scores[at, col[here], None]
+        via = total[above] - _gap_cost(offset[here, None] - offset[above]) + gain[here, None]
         via[col[above] >= col[here, None]] = -np.inf
-        better = via.max(axis=1) > total[here] - 1e-9
-        # Ties go to the latest link and the earliest column, which puts a repeated screen's extra visit last.
-        previous[here[better]] = _first_best(via + row[above] * 1e-7)[better]
+        previous[here] = np.where(via.max(axis=1) > total[here], via.argmax(axis=1), -1)
         total[here] = np.maximum(total[here], via.max(axis=1))
 
-    links = []
-    at = int(_first_best(total - _gap_cost(offset - last) + row * 1e-7)) if len(row) else -1
+    links, at = [], np.argmax(total - _gap_cost(offset - last))
     while at >= 0:
         links.append((int(down[row[at]]), cols[col[at]]))
         at = previous[at]
     return links[::-1]
 
 
-def _first_best(values: Scores) -> Steps:
-    return np.asarray(np.round(values, 9).argmax(axis=-1))
+def _candidates(scores: Scores, detour: Scores) -> tuple[Steps, ...]:
+    """The rows and columns of each row's most promising pairings, in reading order."""
+    ranked = np.argsort(detour - scores, axis=1, kind="stable")
+    promising = np.zeros(scores.shape, bool)
+    np.put_along_axis(promising, ranked[:, : MAX_CANDIDATES // len(scores)], True, axis=1)
+    return np.nonzero(promising & (scores > 0))

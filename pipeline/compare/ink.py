@@ -18,8 +18,10 @@ _Cell = TypeVar("_Cell", bound=np.generic)
 NOISY_INK = 2
 # Two steps whose ink correlates this well show one page. A typed field leaves 0.99, a scroll under 0.5.
 SAME_PAGE = 0.8
-# A clock changes at every step. A field that is filled in changes at two in three at the very most.
-RESTLESS_SHARE = 0.7
+# A field is entered and left once on each side. What changes more often is restless, like a clock.
+FIELD_CHANGES = 4
+# As a share of the steps, that bound stays between these, for long runs and for short ones.
+RESTLESS_SHARES = (0.3, 0.7)
 # How many columns a clock's slow digits lie from its fast ones.
 PATCH_REACH = 3
 # Noise in a restless patch counts this many times over, so that only an exact match there (a counter) tells.
@@ -106,14 +108,16 @@ def undo_shift(a: Screens, b: Screens) -> None:
 
 
 def _restless(a: Screens, b: Screens) -> NDArray[np.bool_]:
-    """The cells in and around what changes at nearly every step that stays on its page."""
+    """The cells in and around what keeps changing while the page stays."""
     moves = [
         np.abs(after.astype(np.int16) - before) > 1
         for side in (a, b)
         for before, after in list(pairwise(side))[:: len(side) // NOISE_SAMPLES + 1]
         if correlations(before[None], after[None]) > SAME_PAGE
     ]
-    return _spread(np.mean(moves, axis=0) > RESTLESS_SHARE) if moves else np.zeros(a.shape[1:], bool)
+    least, most = (share * len(moves) for share in RESTLESS_SHARES)
+    calm = min(max(FIELD_CHANGES, least), most)
+    return _spread(sum(moves, np.zeros(a.shape[1:])) > calm)
 
 
 def _spread(cells: NDArray[_Cell]) -> NDArray[_Cell]:

@@ -17,7 +17,9 @@ def mend(trace: Trace, store: BlobStore, images: Images | None) -> None:
         if images and blob.may_be_image:
             blob.dhash = images.dhash(Step(trace, blob))
         if not blob.inline and (blob.dhash is not None or (blob.mime or "").startswith("image/")):
-            outcome = "The pair has none" if blob.dhash is None else "It was computed from the image"
+            outcome = (
+                "The step has no Hamming distance" if blob.dhash is None else "It was computed from the image"
+            )
             message = f"The dHash is missing, redacted or malformed. {outcome}."
             trace.problems.append(Problem("missing_dhash", message, blob.line, incomplete=False))
 

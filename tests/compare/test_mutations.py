@@ -1,12 +1,15 @@
 """Seeded damage to real traces. Whatever happens to a file, it is accounted for."""
 
 import gzip
+import inspect
 import json
 import random
+import sys
+from itertools import product
 
 import pytest
 
-from tests.compare.archive import SHADOW, compare, pick
+from tests.compare.archive import SHADOW, compare, inline, jsonl, metadata, pick, record, ref, screen
 
 SOUND = [path.read_bytes() for path in sorted(SHADOW.rglob("*.agentlog")) if path.stat().st_size < 40_000]
 ODD_VALUES = [
@@ -105,3 +108,22 @@ def test_a_trace_cut_inside_any_line_is_never_clean(archive):
     verdicts = pick(archive.compare(elements=False).traces, "drift")
     assert len(verdicts) > 200
     assert "none" not in verdicts
+
+
+@pytest.mark.parametrize("pair_by", ["path", "tag:task"])
+def test_nesting_on_either_side_of_the_limit_gives_no_traceback(archive, pair_by):
+    image = inline(screen())
+    holders = [
+        [metadata({"task": "DEEP"})],
+        [record("tool_call", {"tool_name": "type", "arguments": "DEEP"}), ref("a")],
+        [record("chat_request", {"messages": ["DEEP", image]})] * 2,
+        [ref("a", blob_id="DEEP")],
+        [ref("a", vec=[1], model="DEEP")],
+    ]
+    room = sys.getrecursionlimit() - len(inspect.stack(0))
+    cases = list(product(holders, range(room - 50, room + 5)))
+    for number, (records, depth) in enumerate(cases):
+        content = jsonl(records).replace(b'"DEEP"', b"[" * depth + b"]" * depth)
+        archive.pair(content, [ref("b", vec=[1]), ref("c")], str(number))
+    result = archive.compare(elements=False, pair_by=pair_by)
+    assert len(set(pick(result.traces, "baseline_path")) - {None}) == len(cases)
