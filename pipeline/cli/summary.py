@@ -14,7 +14,7 @@ def show_summary(summary: "Summary", tables: str | None = None) -> None:
     clean = summary.counts["clean"] == summary.traces
     show(f"Run {summary.run_id}: {summary.headline}", colour="green" if clean else "yellow")
     show("  " + ", ".join(f"{count:,} {verdict}" for verdict, count in summary.counts.items() if count))
-    _show_traces("Worst traces", [trace for trace in summary.worst if trace not in summary.not_fully_checked])
+    _show_traces("Worst traces", summary.worst)
     _show_traces("Not fully checked", summary.not_fully_checked)
     show("")
     if tables:
