@@ -44,7 +44,7 @@ class Frame:
     def stands_out(self) -> bool:
         """Whether the fill is a colour or a shade of its own, as a white card on a pale page is not."""
         step = self.fill - self.surround
-        return bool(np.ptp(step) >= 12 or np.abs(step).max() > GREY)
+        return bool(np.ptp(step) >= 12 or np.abs(step).max() > INK)
 
 
 def frame_around(screen: Screen, text: Box) -> Frame | None:

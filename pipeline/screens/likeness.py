@@ -25,7 +25,7 @@ INK_CHANGE = 48
 # A fill must change by this much in some channel to count. Table stripes and JPEG stay below.
 FILL_CHANGE = 20
 # Ink has another colour beyond this angle in RGB (cosine of 14 degrees), or this ratio of strength.
-INK_ANGLE, INK_STRENGTH = 0.97, 1.6
+INK_ANGLE, INK_STRENGTH, INK_STRENGTH_IN_NOISE = 0.97, 1.2, 1.6
 
 
 def equal(a: Screen, box_a: Box, b: Screen, box_b: Box) -> bool:
@@ -94,8 +94,8 @@ def _contrast(ink: Pixels) -> float:
     return max(float(np.abs(ink).max()), FAINT)
 
 
-def recoloured(a: Screen, box_a: Box, b: Screen, box_b: Box) -> bool:
-    """Whether the same shape has another fill or another ink."""
+def recoloured(a: Screen, box_a: Box, b: Screen, box_b: Box, *, noisy: bool) -> bool:
+    """Whether the same shape has another fill, or another colour or weight of ink."""
     if equal(a, box_a, b, box_b):
         return False
     if np.abs(a.background(box_a) - b.background(box_b)).max() > FILL_CHANGE:
@@ -104,7 +104,7 @@ def recoloured(a: Screen, box_a: Box, b: Screen, box_b: Box) -> bool:
     weak, strong = sorted(float(np.linalg.norm(ink)) for ink in (ink_a, ink_b))
     if np.abs(ink_a - ink_b).max() < FILL_CHANGE / 2 * grown(box_a, 1).area:
         return False
-    return strong > INK_STRENGTH * weak or other_hue(ink_a, ink_b)
+    return strong > (INK_STRENGTH_IN_NOISE if noisy else INK_STRENGTH) * weak or other_hue(ink_a, ink_b)
 
 
 def other_hue(ink_a: Pixels, ink_b: Pixels) -> bool:

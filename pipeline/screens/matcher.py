@@ -39,7 +39,12 @@ def match(
     A text whose own place holds a text of the other screen is matched there or not at all. Otherwise
     a column of prices that all changed would be matched across its rows.
     """
-    scored = [(score(a, b), i, j) for i, a in enumerate(before) for j, b in enumerate(after)]
+    scored = [
+        (score(a, b), i, j)
+        for i, a in enumerate(before)
+        for j, b in enumerate(after)
+        if abs(a[0].box.y0 + a[1].dy - b.box.y0) < 3 * SIGMA or a[0].words == b.words
+    ]
     overlap = {
         (i, j) for _, i, j in scored if same_line(shifted(before[i][0].box, before[i][1]), after[j].box)
     }

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pipeline.screens.geometry import JITTER, STILL, Offset, covered, shifted
+from pipeline.screens.geometry import JITTER, STILL, Offset, shifted
 from pipeline.screens.model import Box
 from pipeline.screens.pieces import Layout
 from pipeline.screens.screen import Pixels
@@ -59,11 +59,10 @@ class Motion:
 
     def spoken_for(self, box: Box, offset: Offset) -> bool:
         """Whether what the other screen shows at an offset from a box came from elsewhere."""
-        target = shifted(box, offset)
-        return any(
-            abs(match.offset.dy - offset.dy) > box.height / 2 and covered(target, match.there) > 0.5
-            for match in self.matches
-        )
+        target, theirs = shifted(box, offset), self.back._boxes
+        shared = np.minimum(theirs[:, 2:], target[2:]) - np.maximum(theirs[:, :2], target[:2])
+        there = np.flatnonzero(shared.clip(0).prod(axis=1) > target.area / 2)
+        return any(abs(self.matches[index].offset.dy - offset.dy) > box.height / 2 for index in there)
 
     def unmatched(self) -> list[Box]:
         taken = {match.here for match in self.matches}

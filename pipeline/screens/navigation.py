@@ -46,7 +46,7 @@ def navigation(motion: Motion, before: Reader, after: Reader, rules: Rules) -> N
     titles_before = titles(before, [piece for piece, kept in old.items() if not kept], rules)
     titles_after = titles(after, [piece for piece, kept in new.items() if not kept], rules)
     # Another font or zoom leaves no piece alike, yet the page says the same.
-    if len({*titles_before} & {*titles_after}) * 2 > TITLES:
+    if sum(title in titles_after for title in titles_before) * 2 > TITLES:
         return None
     return Navigation(similarity, titles_before, titles_after)
 

@@ -23,6 +23,8 @@ MARGIN = 0.25
 # It reads icons and photographs as letters too, but seldom with this confidence. A lone character
 # has no neighbours to bear it out, and needs more.
 CONFIDENT, CONFIDENT_ALONE = 0.7, 0.9
+# A line read this well is what it seems, whatever the loops of its letters read as.
+READS_WELL = 0.8
 # Letters and digits are narrower than this share of their height; check boxes and icons are not.
 SQUARISH = 0.82
 # The height of ordinary text, with its descenders, where a screen has too little to tell.
@@ -58,7 +60,14 @@ class Reader:
         read = [text for box in lines if (text := self._text(box))]
         # Of a piece and the pieces inside it, the whole is right if it reads well, and else a part is.
         texts: list[Text] = []
-        for text in sorted(read, key=lambda text: (-min(text.confidence, CONFIDENT_ALONE), -len(text.words))):
+        for text in sorted(
+            read,
+            key=lambda text: (
+                len(text.words) < 3 or text.confidence < READS_WELL,
+                -min(text.confidence, CONFIDENT_ALONE),
+                -len(text.words),
+            ),
+        ):
             if not any(
                 same_line(text.box, other.box)
                 and max(covered(text.box, other.box), covered(other.box, text.box)) > 0.6

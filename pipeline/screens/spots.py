@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from pipeline.screens.geometry import STILL, Offset, common, covered, same_line, shifted, union
+from pipeline.screens.geometry import JITTER, STILL, Offset, common, covered, grown, same_line, shifted, union
 from pipeline.screens.likeness import FILL_CHANGE, difference, recoloured
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Match, Motion
@@ -52,7 +52,7 @@ class Findings:
 
     def add_alike(self, match: Match, before: Screen, after: Screen) -> None:
         """Files two pieces of one shape by whether their colours agree too."""
-        differs = recoloured(before, match.here, after, match.there)
+        differs = recoloured(before, match.here, after, match.there, noisy=self.noisy)
         (self.recoloured if differs else self.unchanged).append(match)
 
     def allows(self, misfit: float, piece: Box) -> bool:
@@ -80,8 +80,8 @@ def settle(motion: Motion) -> Findings:
 
     found.left, found.entered = view.crossing(gone), view_back.crossing(come)
     # A line that the edge cuts is whole in one screen only. Both halves have merely crossed it.
-    found.left += [p for p in gone if p not in found.left and _link(motion, p, found.entered).after]
-    found.entered += [p for p in come if p not in found.entered and _link(motion.back, p, found.left).after]
+    found.left += [p for p in gone if p not in found.left and _is_stump(motion, p, found.entered)]
+    found.entered += [p for p in come if p not in found.entered and _is_stump(motion.back, p, found.left)]
     others_before = [piece for piece in motion.unmatched() if piece not in found.left]
     others_after = [piece for piece in motion.back.unmatched() if piece not in found.entered]
     links += [_link(motion, piece, others_after) for piece in gone if piece not in found.left]
@@ -147,10 +147,17 @@ def _unexplained(motion: Motion, found: Findings) -> tuple[list[Box], list[Match
     return differing, explained
 
 
+def _is_stump(motion: Motion, piece: Box, crossed: list[Box]) -> bool:
+    """Whether a piece is what the edge of the view left of a line in the other screen."""
+    offsets = motion.likely_offsets(piece) + [offset for offset, _ in motion.offsets()[:3]]
+    return any(covered(shifted(piece, by), grown(whole, JITTER)) > 0.8 for by in offsets for whole in crossed)
+
+
 def _link(motion: Motion, piece: Box, others: list[Box]) -> Spot:
     """A piece with whatever took its place."""
     offsets = motion.likely_offsets(piece)
-    for offset in offsets:
+    # A word that grew pushed its neighbours aside, and stayed where it was itself.
+    for offset in offsets + [STILL] * (abs(offsets[0].dy) <= JITTER):
         if partners := [other for other in others if same_line(shifted(piece, offset), other)]:
             return Spot([piece], partners, offset)
     return Spot([piece], [], offsets[0])

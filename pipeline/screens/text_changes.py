@@ -11,6 +11,7 @@ from pipeline.screens.model import Box
 from pipeline.screens.motion import Match, Motion
 from pipeline.screens.reading import FIELDS, Reader, Text
 from pipeline.screens.spots import Findings, Spot
+from pipeline.screens.viewport import pushed_out
 
 # What parts the links of a footer or a breadcrumb.
 SEPARATORS = "|·•»\u203a"
@@ -41,6 +42,9 @@ def read_spots(motion: Motion, found: Findings, before: Reader, after: Reader) -
             come.append(new)
         elif pixels.reworded(old, new):
             edits.append(_narrowed(old, new, offset, before, after))
+        elif offset.dy and old.box.height != new.box.height and old.box.width == new.box.width:
+            # It moved to where an edge cuts off a row or two.
+            found.unchanged.append(Match(old.box, new.box))
         else:
             edits += _filed(_side_by_side(old.box, offset, new.box), pixels, reads_the_same=True)
     # OCR may read on one side what it misses on the other. Equal pixels are never a change.
@@ -58,7 +62,13 @@ def read_spots(motion: Motion, found: Findings, before: Reader, after: Reader) -
         told = [text.box for text in new_texts] + [shifted(text.box, spot.offset) for text in old_texts]
         for place in _unread(spot, told):
             edits += _filed(Match(shifted(place, -spot.offset), place), pixels, reads_the_same=False)
-    return [edit for edit in edits if not _half_hidden(edit, edits)]
+    edits = [edit for edit in edits if not _half_hidden(edit, edits)]
+    bars = [edit.after.extent for edit in edits if edit.after and edit.after.frame and not edit.before]
+    return [
+        edit
+        for edit in edits
+        if edit.after or not (edit.before and any(pushed_out(edit.before.box, bar, motion) for bar in bars))
+    ]
 
 
 def _filed(match: Match, pixels: Pixelwise, *, reads_the_same: bool) -> list[Edit]:

@@ -21,6 +21,10 @@ ROUNDS = 4
 MIN_SUPPORT = 0.004
 # The least weight of such a witness: it may have one equal rival, and not a column of them.
 DISTINCT = 0.2
+# Where this share of the pieces have a column of rivals, no witness is to be had.
+REPETITIVE = 0.9
+# Only the nearest few neighbours vote, which bounds memory on a very long table.
+MAX_VOTERS = 24
 # The weight of a twin that is nearly equal and has no rival.
 UNMISTAKABLE = 0.75
 # A table that loses a row lays its columns out afresh, up to this far aside.
@@ -30,7 +34,11 @@ NUDGE = 40
 def track(before: Layout, after: Layout) -> Motion:
     motion = Motion(before, after, _in_order(_paired(before, after)))
     # With one of two equal tables accounted for, the other's cells are distinct.
-    rest = _paired(replace(before, pieces=motion.unmatched()), replace(after, pieces=motion.back.unmatched()))
+    rest = _paired(
+        replace(before, pieces=motion.unmatched()),
+        replace(after, pieces=motion.back.unmatched()),
+        reflowed=sum(bool(match.offset.dx) for match in motion.moving) > 2,
+    )
     return Motion(before, after, _in_order(motion.matches + rest)) if rest else motion
 
 
@@ -54,7 +62,7 @@ def _in_order(matches: list[Match]) -> list[Match]:
     return [match for match in matches if match.offset not in dropped]
 
 
-def _paired(before: Layout, after: Layout) -> list[Match]:
+def _paired(before: Layout, after: Layout, *, reflowed: bool = False) -> list[Match]:
     """Pairs pieces one to one. Of several look-alikes, it takes the one that moved as its neighbours did."""
     if not before.pieces or not after.pieces:
         return []
@@ -78,8 +86,11 @@ def _paired(before: Layout, after: Layout) -> list[Match]:
     # A word that only one other resembles needs no witness, if it was pushed along its row or its column.
     in_line = (np.abs(offsets) <= (NEAR, JITTER)).all(axis=1) | (np.abs(offsets) <= (NUDGE, NEAR)).all(axis=1)
     nudged = (quality > UNMISTAKABLE) & (np.abs(offsets) <= (NUDGE, JITTER)).all(axis=1)
-    alone = wordlike & ((weight > UNMISTAKABLE) & in_line | nudged)
+    # An icon that slid by itself is a switch or a slider, unless the page was laid out to another width.
+    alone = wordlike & (weight > UNMISTAKABLE) & in_line | nudged & (wordlike | reflowed)
     allowed = still | vouched | alone
+    if not vouched.any() and len(np.unique(rows[weight < DISTINCT])) > REPETITIVE * len(before.pieces):
+        allowed |= quality > UNMISTAKABLE
     belief = weight
     # Certainty spreads along a row, from its one distinct cell to the cells that every row repeats.
     for _ in range(ROUNDS):
@@ -108,21 +119,24 @@ def _votes(layout: Layout, rows: Pixels, columns: Pixels, offsets: Pixels) -> tu
     pieces = np.array(layout.pieces)
     order = np.lexsort((pieces[rows, 1], offsets[:, 1]))
     steps = offsets[order, 1]
-    found = []
+    rules = np.array([layout.rules_left_of(piece) for piece in layout.pieces], np.int16)
+    middle = (pieces[:, 0] + pieces[:, 2]) // 2
+    votes = []
     for start in range(0, len(order), CHUNK):
         chunk = order[start : start + CHUNK]
         low, high = np.searchsorted(steps, [steps[start] - JITTER, offsets[chunk[-1], 1] + JITTER + 1])
-        others = order[low:high]
+        tops, others = pieces[rows[chunk], 1], order[low:high]
+        theirs = pieces[rows[others], 1]
+        others = others[(theirs >= tops.min() - EARSHOT) & (theirs <= tops.max() + EARSHOT)]
         alike = np.abs(offsets[chunk, 0, None] - offsets[others, 0]) <= JITTER + 1
         alike &= np.abs(offsets[chunk, 1, None] - offsets[others, 1]) <= JITTER
-        alike &= np.abs(pieces[rows[chunk], 1, None] - pieces[rows[others], 1]) <= EARSHOT
+        alike &= (rows[chunk, None] != rows[others]) & (columns[chunk, None] != columns[others])
         i, j = np.nonzero(alike)
-        i, j = chunk[i], others[j]
-        apart = (rows[i] != rows[j]) & (columns[i] != columns[j])
-        found.append((j[apart], i[apart]))
-    voter, voted = (np.concatenate(side) for side in zip(*found, strict=True))
-    rules = np.array([layout.rules_left_of(piece) for piece in layout.pieces], np.int16)
-    middle = (pieces[:, 0] + pieces[:, 2]) // 2
-    own, other = rows[voted], rows[voter]
-    parted = np.abs(rules[own, middle[other]] - rules[own, middle[own]]).astype(int)
-    return voter, voted, 1 / (1 + (distances(pieces[own], pieces[other], parted) / NEAR) ** 2)
+        own, other = rows[chunk[i]], rows[others[j]]
+        parted = np.abs(rules[own, middle[other]] - rules[own, middle[own]]).astype(int)
+        distance = distances(pieces[own], pieces[other], parted)
+        ranked = np.lexsort((distance, i))
+        kept = ranked[np.arange(len(i)) - np.searchsorted(i, i) < MAX_VOTERS]
+        votes.append((others[j[kept]], chunk[i[kept]], 1 / (1 + (distance[kept] / NEAR) ** 2)))
+    voter, voted, nearness = (np.concatenate(column) for column in zip(*votes, strict=True))
+    return voter, voted, nearness

@@ -17,6 +17,8 @@ ALIKE = 0.01
 STRETCH = 0.05
 # A table of equal cells makes every cell a twin of every other. The nearest few are enough.
 MAX_TWINS = 12
+# Nothing is followed farther up or down than two screens, which keeps a very long page near-linear.
+REACH = 2200
 # Pages scroll up and down, so a step sideways counts this many times over.
 SIDEWAYS = 10
 
@@ -26,10 +28,13 @@ def twins(before: Layout, after: Layout) -> tuple[Pixels, Pixels, Pixels]:
     a, b = np.array(before.pieces), np.array(after.pieces)
     looks_a, looks_b = _thumbnails(before), _thumbnails(after)
     size_a, size_b = a[:, 2:] - a[:, :2], b[:, 2:] - b[:, :2]
+    by_top = np.argsort(b[:, 1], kind="stable")
+    tops = b[by_top, 1]
     rows, columns, unlike = [], [], []
     for i in range(len(a)):
         slack = (JITTER + 1 + STRETCH * size_a[i, 0], JITTER + 1)
-        fitting = np.flatnonzero((np.abs(size_b - size_a[i]) <= slack).all(axis=1))
+        near = by_top[slice(*np.searchsorted(tops, [a[i, 1] - REACH, a[i, 1] + REACH]))]
+        fitting = near[(np.abs(size_b[near] - size_a[i]) <= slack).all(axis=1)]
         apart = 1 - np.abs(looks_b[fitting] @ looks_a[i])
         distance = np.abs(b[fitting, :2] - a[i, :2]) @ (SIDEWAYS, 1)
         best = np.lexsort((distance, apart.round(3)))[:MAX_TWINS]

@@ -151,11 +151,15 @@ class Viewport:
         return found
 
     def _banners(self, pieces: list[Box]) -> list[Box]:
-        """Filled bars about as tall as the shift beneath them: they pushed the page, and no scroll did."""
+        """Lines and bars about as tall as the shift beneath them: they pushed the page, and no scroll did."""
         banners = []
         for piece in pieces:
             below = self.motion.neighbours(piece)[1]
-            if below is None or below.offset.dy >= -JITTER or not (frame := frame_around(self.here, piece)):
+            if below is None or below.offset.dy >= -JITTER:
+                continue
+            if self._took_its_place(piece, below) and sum(other.y0 < below.here.y0 for other in pieces) <= 2:
+                banners.append(piece)
+            if not (frame := frame_around(self.here, piece)):
                 continue
             bar, shift = frame.box, -below.offset.dy
             # Everything that the shift hides must be in the bar.
@@ -172,8 +176,26 @@ class Viewport:
                 banners.append(bar)
         return banners
 
+    def _took_its_place(self, piece: Box, below: Match) -> bool:
+        """Whether a line starts just where the page used to start. A scroll stops there only by chance."""
+        first = below.there
+        same_start = abs(piece.x0 - first.x0) <= 2 * JITTER and abs(piece.y0 - first.y0) <= 2 * JITTER
+        one_line = piece.width > 3 * piece.height and -below.offset.dy <= 4 * piece.height
+        return same_start and one_line and below.offset.dy not in self._cutting_offsets
+
     def _has_own_colour(self, frame: Frame) -> bool:
         """Whether a frame is no strip of bare page, whose colour runs on beneath it and elsewhere."""
         beneath = self.here.crop(frame.box._replace(y0=frame.box.y1 + BORDER, y1=frame.box.y1 + BORDER + 1))
         samples = (beneath, self.there.rgb[::8, ::8])
         return all((np.abs(it - frame.fill).max(axis=2) < FRAME_EDGE).mean() < OWN_COLOUR for it in samples)
+
+
+def pushed_out(box: Box, bar: Box, motion: Motion) -> bool:
+    """Whether a new bar near the foot pushed a box out, leaving nothing in view to show the shift."""
+    beneath = Box(bar.x0, bar.y0, bar.x1, motion.there.screen.box.y1)
+    return (
+        bar.width > 5 * bar.height
+        and covered(box, beneath) > 0.5
+        and box.y1 + bar.height + BAR_PADDING / 2 >= beneath.y1
+        and not any(match.offset.still and covered(match.there, beneath) == 1 for match in motion.matches)
+    )

@@ -10,7 +10,7 @@ from pipeline.screens.motion import Motion
 from pipeline.screens.screen import Pixels, Screen, boxes_of, cut, kernel, strongest
 from pipeline.screens.spots import Findings
 from pipeline.screens.text_changes import Edit
-from pipeline.screens.viewport import SCROLLBAR, Viewport, in_scrollbar
+from pipeline.screens.viewport import SCROLLBAR, Viewport, in_scrollbar, pushed_out
 
 # A pixel is new if its colour lies this far outside all that the other screen has near it.
 NEW_COLOUR, NEW_COLOUR_IN_NOISE = 16, 28
@@ -35,7 +35,7 @@ def visual_changes(
 ) -> list[Box]:
     """Boxes in the later screen, within `area`. `ignored` are the edits that a rule hides."""
     after = motion.there.screen
-    regions = _new_regions(motion, found, area)
+    regions = _new_regions(motion, found, area, resized=any(not (it.before and it.after) for it in edits))
     # JPEG smears the colour of thin strokes, so there a new colour has to show in the pixels too.
     regions += [
         match.there
@@ -68,6 +68,8 @@ def _goes_with(region: Box, edit: Edit, motion: Motion, ignored: bool) -> bool:
         )
     if ignored or (edit.before and edit.after):
         return False
+    if edit.after and edit.after.frame and pushed_out(region, extent, motion):
+        return True
     line = max(extent.height, HALO)
     if abs(region.y0 + region.y1 - extent.y0 - extent.y1) <= 2 * line and region.height <= 5 * line:
         # The icons and rules of a row come and go with its text.
@@ -89,12 +91,16 @@ def _is_plain(pixels: Pixels, share: float = 1.0) -> bool:
     return bool((np.abs(colours - np.median(colours, axis=0)).max(axis=1) <= FILL_CHANGE).mean() >= share)
 
 
-def _new_regions(motion: Motion, found: Findings, area: Box) -> list[Box]:
+def _new_regions(motion: Motion, found: Findings, area: Box, resized: bool) -> list[Box]:
+    """`resized` says that something came or went, so that the boxes around it have other sizes."""
     before, after = motion.here.screen, motion.there.screen
     # A shift of part of a pixel uncovers the outermost row.
     area = common(grown(area, NEAR), grown(common(before.box, after.box), -1 if found.noisy else 0))
     if not area.area:
         return []
+    offsets = [offset for offset, _ in motion.offsets()[:MAX_OFFSETS]]
+    as_one = all(abs(it.dx) <= 1 and abs(it.dy - offsets[0].dy) <= 1 for it in offsets)
+    only_scrolled = as_one and bool(found.left or found.entered) and not resized
     new = _unexplained(after, before, area, STILL, found.noisy, both_ways=not motion.moving)
     for match in found.unchanged:
         for box in (match.there,) if motion.moving else (match.there, match.here):
@@ -103,12 +109,13 @@ def _new_regions(motion: Motion, found: Findings, area: Box) -> list[Box]:
     if after.painted is not None:
         new &= ~cut(after.painted, area)
     if motion.moving:
-        for offset, _ in motion.offsets()[:MAX_OFFSETS]:
+        for offset in offsets:
             x, y, width, height = cv2.boundingRect(new)
             if width:
                 part = shifted(Box(x, y, x + width, y + height), Offset(area.x0, area.y0))
                 new[y : y + height, x : x + width] &= _unexplained(after, before, part, -offset, found.noisy)
-        new = cv2.morphologyEx(new, cv2.MORPH_OPEN, kernel(THICKNESS_IN_MOTION, THICKNESS_IN_MOTION))
+        if not only_scrolled:
+            new = cv2.morphologyEx(new, cv2.MORPH_OPEN, kernel(THICKNESS_IN_MOTION, THICKNESS_IN_MOTION))
     if not new.any():
         return []
     least = MIN_PIXELS_IN_NOISE if found.noisy else MIN_PIXELS
@@ -121,7 +128,11 @@ def _new_regions(motion: Motion, found: Findings, area: Box) -> list[Box]:
         regions = [box for box in regions if box.height > HALO or (box.y0 > 0 and box.y1 < after.box.y1)]
     if motion.moving:
         viewport = Viewport(motion.back)
-        carried = [grown(match.there, HALO) for match in found.unchanged if not match.offset.still]
+        carried = [
+            grown(match.there, HALO)
+            for match in found.unchanged
+            if not match.offset.still and match.offset not in offsets
+        ]
         regions = [
             box
             for box in regions
