@@ -1,22 +1,11 @@
 """Turns a corpus of screenshot pairs into archives, and runs the real command on them."""
 
 import json
-import resource
-import subprocess
-import sys
-import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.cost import PIPELINE, SIDES, Cost, cost_of
 from pipeline import Recorder
-
-SIDES = ("baseline", "candidate")
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
 
 
 def cases_of(corpus: Path) -> list[dict]:
@@ -42,21 +31,5 @@ def record_corpus(corpus: Path, work: Path) -> None:
 
 def run(work: Path, out: str, cache: str, *flags: str) -> Cost:
     """The whole process, with its workers, Parquet and dashboard."""
-    command = [
-        Path(sys.executable).with_name("pipeline"),
-        "run",
-        "--baseline",
-        "baseline",
-        "--candidate",
-        "candidate",
-    ]
-    start, used = time.perf_counter(), _children_cpu()
-    subprocess.run(
-        [*command, "--out", out, "--cache", cache, *flags], cwd=work, check=True, capture_output=True
-    )
-    return Cost(time.perf_counter() - start, _children_cpu() - used)
-
-
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    sides = [f"--{side}={side}" for side in SIDES]
+    return cost_of([PIPELINE, "run", *sides, "--out", out, "--cache", cache, *flags], work)

@@ -1,24 +1,20 @@
 """Hashes and embeddings in bulk: `pipeline run --no-elements` against a loop over Shadow's own diff.
 
-    python -m benchmarks.bulk [--traces N | --archive DIR]
-
 Both are timed as whole processes, on files that are already in the page cache.
 """
 
-import argparse
 import hashlib
 import os
 import random
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
-SIDES = ("baseline", "candidate")
+from benchmarks.cost import PIPELINE, SIDES, Cost, cost_of
+
 STEPS = 20
 DIMENSIONS = 512
 WORDS = ["the", "basket", "shows", "two", "lamps", "so", "press", "next", "and", "read", "its", "price"]
@@ -34,11 +30,6 @@ for before in (root / "baseline").rglob("*.agentlog"):
     after = root / "candidate" / before.relative_to(root / "baseline")
     multimodal_diff(parse_agentlog(before.read_bytes()), parse_agentlog(after.read_bytes()))
 """
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
 
 
 def build(root: Path, traces: int) -> None:
@@ -63,8 +54,8 @@ def build(root: Path, traces: int) -> None:
             _write(root / side / f"{number % 20}" / f"{number}.agentlog", records)
 
 
-def measure(archive: Path | None = None, traces: int = 10_000) -> dict[str, float]:
-    """Prints the ratios and returns them. Without an `archive`, builds one of `traces` pairs."""
+def measure(archive: Path | None, traces: int) -> None:
+    """Without an `archive`, builds one of `traces` pairs."""
     with TemporaryDirectory() as scratch:
         if archive is None:
             build(archive := Path(scratch) / "whole", traces)
@@ -73,19 +64,14 @@ def measure(archive: Path | None = None, traces: int = 10_000) -> dict[str, floa
         ours = {align: _pipeline(archive, align) for align in ("best", "positional")}
         small = _pipeline(tenth, "best")
 
-    print(f"{traces:,} pairs of traces, {os.cpu_count()} cores. Shadow's loop: {shadow.seconds:.1f} s")
+    print(f"{traces:,} pairs of traces, {os.cpu_count()} cores. Shadow's loop: {shadow.wall:.1f} s")
     for align, cost in ours.items():
-        print(f"  --align {align}: {cost.seconds:.1f} s, {shadow.seconds / cost.seconds:.2f}x as fast")
+        print(f"  --align {align}: {cost.wall:.1f} s, {shadow.wall / cost.wall:.2f}x as fast")
     large = ours["best"]
     print(
-        f"  ten times the traces: {large.seconds / small.seconds:.2f}x the time, "
+        f"  ten times the traces: {large.wall / small.wall:.2f}x the time, "
         f"{large.megabytes / small.megabytes:.2f}x the peak memory ({large.megabytes:.0f} MB in one process)"
     )
-    return {f"{align}_speedup": shadow.seconds / cost.seconds for align, cost in ours.items()} | {
-        "tenfold_time": large.seconds / small.seconds,
-        "tenfold_memory": large.megabytes / small.megabytes,
-        "peak_megabytes": large.megabytes,
-    }
 
 
 def _screens(rng: random.Random, embedded: bool) -> list[dict[str, Any]]:
@@ -136,32 +122,13 @@ def _link_a_tenth(archive: Path, tenth: Path) -> int:
 
 def _pipeline(archive: Path, align: str) -> Cost:
     sides = [f"--{side}={(archive / side).resolve()}" for side in SIDES]
-    return _fastest(
-        [str(Path(sys.executable).with_name("pipeline")), "run", *sides, "--no-elements", "--align", align]
-    )
+    return _fastest([PIPELINE, "run", *sides, "--no-elements", "--align", align])
 
 
 def _fastest(command: list[str]) -> Cost:
     costs = []
     for _ in range(REPEATS):
         # The working folder takes the output, so each run starts without any.
-        with TemporaryDirectory() as folder, open(Path(folder) / "log", "w+") as log:
-            start = time.perf_counter()
-            process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-            # The usage covers the workers too, and its peak is that of the largest one process.
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-            if process.returncode:
-                log.seek(0)
-                raise RuntimeError(f"{command[0]} exited with {process.returncode}:\n{log.read()}")
-        costs.append(Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)))
+        with TemporaryDirectory() as folder:
+            costs.append(cost_of(command, folder))
     return min(costs)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--traces", type=int, default=10_000, help="pairs of traces to build, 280 kB each")
-    source.add_argument("--archive", type=Path, help="a folder that holds baseline/ and candidate/")
-    arguments = parser.parse_args()
-    measure(arguments.archive, arguments.traces)

@@ -1,9 +1,7 @@
 """The speed of comparing screens, each figure beside its baseline."""
 
 import io
-import os
 import random
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -11,6 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.archives import cases_of, record, record_corpus, run
+from benchmarks.cost import cost_of
 
 STEPS = 20
 WHOLE_SCREEN_OCR = """
@@ -27,14 +26,9 @@ def against_whole_screen_ocr(corpus: Path, work: Path) -> None:
     record_corpus(corpus, work)
     images = sorted({corpus / case[side] for case in cases_of(corpus) for side in ("before", "after")})
     cold, warm = run(work, "cold", "cache"), run(work, "warm", "cache")
-    start = time.perf_counter()
-    quiet = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
-    subprocess.run(
-        [sys.executable, "-c", WHOLE_SCREEN_OCR, *images], check=True, capture_output=True, env=quiet
-    )
-    baseline = time.perf_counter() - start
+    baseline = cost_of([sys.executable, "-c", WHOLE_SCREEN_OCR, *map(str, images)], work).wall
     print(f"RapidOCR on {len(images)} whole screens: {baseline:.1f} s")
-    print(f"  empty cache: {cold.wall:.2f} s, {baseline / cold.wall:.1f}x")
+    print(f"  empty cache: {cold.wall:.2f} s, {baseline / cold.wall:.1f}x, {cold.cpu:.1f} s of CPU")
     print(f"  warm cache:  {warm.wall:.2f} s, {baseline / warm.wall:.1f}x")
 
 

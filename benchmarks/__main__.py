@@ -1,0 +1,43 @@
+"""Runs the job beside its baselines and prints the ratios. Keep the machine otherwise idle."""
+
+import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+PARTS = ("bulk", "accuracy", "ocr", "small")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    parser.add_argument("--corpus", type=Path, help="a folder with pairs.jsonl; by default one is rendered")
+    parser.add_argument("--pairs", type=int, default=3_000, help="small: pairs of screens to draw")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--traces", type=int, default=10_000, help="bulk: pairs to build, 560 kB each")
+    source.add_argument("--archive", type=Path, help="bulk: a folder that holds baseline/ and candidate/")
+    arguments = parser.parse_args()
+
+    # This goes first, before any large import, because it measures memory.
+    if "bulk" in arguments.only:
+        from benchmarks import bulk
+
+        bulk.measure(arguments.archive, arguments.traces)
+    if set(arguments.only) == {"bulk"}:
+        return
+
+    from benchmarks import accuracy, corpus, screens
+
+    with TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        pairs = (arguments.corpus or work / "corpus").resolve()
+        if not arguments.corpus:
+            corpus.build(pairs, corpus.OWN_VIEWS)
+        if "accuracy" in arguments.only:
+            accuracy.measure(pairs, work / "accuracy")
+        if "ocr" in arguments.only:
+            screens.against_whole_screen_ocr(pairs, work / "ocr")
+        if "small" in arguments.only:
+            screens.small_changes(pairs, work / "small", arguments.pairs)
+
+
+main()
