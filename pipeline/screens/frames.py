@@ -19,6 +19,8 @@ UNEVEN = 40
 INK = 60
 # A border and its smoothing are no thicker than this.
 BORDER = 4
+# A fill whose channels differ by this much has a colour, however pale.
+TINT = 12
 # Channels this close together are a grey.
 GREY = 30
 # Red lies within this many degrees of hue 0, short of orange and of pink.
@@ -44,7 +46,7 @@ class Frame:
     def stands_out(self) -> bool:
         """Whether the fill is a colour or a shade of its own, as a white card on a pale page is not."""
         step = self.fill - self.surround
-        return bool(np.ptp(step) >= 12 or np.abs(step).max() > INK)
+        return bool(np.ptp(step) >= TINT or np.abs(step).max() > INK)
 
 
 def frame_around(screen: Screen, text: Box) -> Frame | None:
@@ -52,13 +54,19 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     fill = screen.background(text)
     reach = round(PADDING * max(text.height, 10))
     span = (text.x0, min(text.x1, text.x0 + 60))
-    up = _edge(_rows(screen, span, text.y0 - reach, text.y0, fill)[::-1], fill)
+    above = _rows(screen, span, text.y0 - reach, text.y0, fill)[::-1]
     below = _rows(screen, span, text.y1, text.y1 + TEXT_AREA * text.height, fill)
-    down = _edge(below, fill)
-    if up is None or down is None:
+    up, down = _edge(above, fill), _edge(below, fill)
+    if up is None:
+        return None
+    if down is not None:
+        edge = below[down : down + BORDER + 1]
+    elif len(below) <= up + BORDER and np.ptp(fill) >= TINT:
+        # A coloured box that the foot of the screen cuts off. Its top edge stands in for the lost one.
+        down, edge = len(below), above[up : up + BORDER + 1]
+    else:
         return None
     y0, y1 = text.y0 - up, text.y1 + down
-    edge = below[down : down + BORDER + 1]
     # The rows next to the text's own pass over other text in the frame, and short of rounded corners.
     rows = [max(y0, text.y0 - 3), min(y1 - 1, text.y1 + 2)]
     strips = screen.rgb[rows].astype(np.float32)

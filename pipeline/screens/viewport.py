@@ -177,10 +177,13 @@ class Viewport:
         return banners
 
     def _took_its_place(self, piece: Box, below: Match) -> bool:
-        """Whether a line starts just where the page used to start. A scroll stops there only by chance."""
+        """Whether a line starts where the page used to start. A scroll stops there only by chance."""
         first = below.there
-        same_start = abs(piece.x0 - first.x0) <= 2 * JITTER and abs(piece.y0 - first.y0) <= 2 * JITTER
-        one_line = piece.width > 3 * piece.height and -below.offset.dy <= 4 * piece.height
+        # A paragraph brings a margin of its own, about as tall as its letters.
+        margin = piece.y0 - first.y0
+        same_start = abs(piece.x0 - first.x0) <= 2 * JITTER and -2 * JITTER <= margin <= 1.5 * piece.height
+        room = 4 * piece.height + 2 * max(margin, 0)
+        one_line = piece.width > 3 * piece.height and -below.offset.dy <= room
         return same_start and one_line and below.offset.dy not in self._cutting_offsets
 
     def _has_own_colour(self, frame: Frame) -> bool:

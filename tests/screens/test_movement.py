@@ -106,3 +106,26 @@ def test_what_a_longer_page_gained_at_its_foot_has_appeared(compare):
     )
 
     assert said(diff) == [("appeared", None, "Refund due")]
+
+
+def test_a_change_without_text_shows_through_a_scroll(shoot, compare):
+    diff = compare(shoot(), shoot("$('button').style.background = '#9e9e9e';" + SCROLL))
+
+    assert said(diff) == [("visual", None, None)]
+    assert diff.scroll_dy == -137
+
+
+def test_a_line_inserted_at_the_top_of_the_page_is_no_scroll(shoot, compare):
+    line = '<p style="grid-column: 1 / -1">Figures are provisional</p>'
+
+    diff = compare(shoot(), shoot(insert("beforebegin", "h1", line)))
+
+    assert said(diff) == [("appeared", None, "Figures are provisional")]
+
+
+def test_what_a_banner_pushed_off_the_foot_of_the_screen_was_not_removed(shoot, compare):
+    banner = insert("afterend", "section:nth-child(2) h2", BANNER.format("#e3f2fd", "#0d47a1", "Gale due"))
+
+    diff = compare(shoot(size=(1280, 560)), shoot(banner, size=(1280, 560)))
+
+    assert said(diff) == [("appeared", None, "Gale due")]
