@@ -13,7 +13,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="a folder with pairs.jsonl; by default one is rendered")
     parser.add_argument("--pairs", type=int, default=3_000, help="small: pairs of screens to draw")
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--traces", type=int, default=10_000, help="bulk: pairs to build, 560 kB each")
+    source.add_argument("--traces", type=int, default=10_000, help="bulk: pairs to build, 300 kB each")
     source.add_argument("--archive", type=Path, help="bulk: a folder that holds baseline/ and candidate/")
     arguments = parser.parse_args()
 
