@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from pipeline.screens.geometry import JITTER, Offset, grown, shifted
-from pipeline.screens.likeness import INK_CHANGE, changed_part, difference
+from pipeline.screens.geometry import JITTER, Offset, covered, grown, shifted, union
+from pipeline.screens.likeness import IN_PLACE, INK_CHANGE, changed_part, difference
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Match
 from pipeline.screens.reading import Reader, Text
@@ -55,6 +55,11 @@ class Pixelwise:
         if self.after.screen.painted is not None and self._only_under_marks(old, new):
             return False
         misfit = self._misfit(Match(old.box, new.box))
+        if self.found.noisy and misfit > MAX_NOISE and covered(old.box, new.box) > 0.5:
+            # Noise may have given one line two different outlines, and left it as it was.
+            both = union([old.box, new.box])
+            if self._misfit(Match(both, both)) < IN_PLACE:
+                return False
         if not self.found.tolerance < misfit <= REDRAWN:
             return misfit > REDRAWN
         if self.found.noisy:

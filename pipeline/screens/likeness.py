@@ -42,12 +42,18 @@ def difference(a: Screen, box_a: Box, b: Screen, box_b: Box) -> float:
     if equal(a, box_a, b, box_b):
         return 0.0
     fixed = _ink(a, box_a)[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    direct = np.inf
     if fixed.shape == (box_b.height, box_b.width):
         # Compression leaves every stroke where it was, so there is nothing to slide.
         step = cv2.subtract(cut(a.grey, box_a), cut(b.grey, box_b), dtype=cv2.CV_32F)
         direct = cv2.norm(cv2.GaussianBlur(step, (5, 5), BLUR), cv2.NORM_INF) / _contrast(fixed)
         if direct < IN_PLACE:
             return max(direct, 1e-3)
+    # Part of a photograph has no one background, and so no ink to slide: it fits best as it lies.
+    return min(direct, _slid(fixed, box_a, b, box_b))
+
+
+def _slid(fixed: Pixels, box_a: Box, b: Screen, box_b: Box) -> float:
     loose = _ink(b, box_b)
     energy_a = float(np.linalg.norm(fixed))
     energy_b = float(np.linalg.norm(loose[MARGIN:-MARGIN, MARGIN:-MARGIN]))

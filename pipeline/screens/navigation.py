@@ -6,7 +6,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from pipeline.screens.geometry import JITTER, covered, grown
+from pipeline.screens.geometry import JITTER, covered, grown, shifted, touches
 from pipeline.screens.ignore import Rules
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Motion
@@ -35,8 +35,9 @@ class Navigation:
 def navigation(motion: Motion, before: Reader, after: Reader, rules: Rules) -> Navigation | None:
     old, new = _pieces(motion, rules), _pieces(motion.back, rules)
     if _similarity(old, new) >= MIN_SIMILARITY:
-        content = _content(old | new, before.screen.box)
-        old, new = ({p: kept for p, kept in side.items() if covered(p, content) > 0.5} for side in (old, new))
+        moved = {box for match in motion.moving for box in (match.here, match.there)}
+        content = _content(old | new, moved, before.screen.box)
+        old, new = _in_both_views(old, content, motion), _in_both_views(new, content, motion.back)
     similarity = _similarity(old, new)
     if similarity >= MIN_SIMILARITY or max(len(old), len(new)) < MIN_PIECES:
         return None
@@ -85,27 +86,42 @@ def _pieces(motion: Motion, rules: Rules) -> dict[Box, bool]:
     }
 
 
+def _in_both_views(pieces: dict[Box, bool], content: Box, motion: Motion) -> dict[Box, bool]:
+    """The pieces of the content, less those that a scroll of up to half a screen carried out of view."""
+    view = motion.there.screen.box
+    scrolls = [
+        by for by, count in motion.offsets()[:1] if count >= MIN_PIECES and 2 * abs(by.dy) <= view.height
+    ]
+    return {
+        piece: kept
+        for piece, kept in pieces.items()
+        if covered(piece, content) > 0.5
+        and (kept or all(touches(shifted(piece, by), view) for by in scrolls))
+    }
+
+
 def _similarity(old: dict[Box, bool], new: dict[Box, bool]) -> float:
     return min(sum(old.values()), sum(new.values())) / max(len(old), len(new), 1)
 
 
-def _content(pieces: dict[Box, bool], screen: Box) -> Box:
-    """The screen without the bars along its edges that stayed."""
+def _content(pieces: dict[Box, bool], moved: set[Box], screen: Box) -> Box:
+    """The screen without the bars along its edges that stayed. A sidebar may slide, as a menu in it opens."""
     boxes, kept = np.array([*pieces], int).reshape(-1, 4), np.array([*pieces.values()], bool)
+    still = kept & np.array([piece not in moved for piece in pieces], bool)
     depths = []
     outside = np.zeros(len(kept), bool)
-    for depth, limit in (
-        (boxes[:, 2], SIDEBAR_SHARE * screen.width),
-        (boxes[:, 3], BAR_SHARE * screen.height),
-        (screen.x1 - boxes[:, 0], SIDEBAR_SHARE * screen.width),
-        (screen.y1 - boxes[:, 1], BAR_SHARE * screen.height),
+    for depth, limit, stayed in (
+        (boxes[:, 2], SIDEBAR_SHARE * screen.width, kept),
+        (boxes[:, 3], BAR_SHARE * screen.height, still),
+        (screen.x1 - boxes[:, 0], SIDEBAR_SHARE * screen.width, kept),
+        (screen.y1 - boxes[:, 1], BAR_SHARE * screen.height, still),
     ):
         order = [
             index
             for index in np.argsort(depth, kind="stable")
             if depth[index] <= limit and not outside[index]
         ]
-        gain = np.cumsum(kept[order] - STAYS / 2)
+        gain = np.cumsum(stayed[order] - STAYS / 2)
         depths.append(int(depth[order[gain.argmax()]]) if len(order) and gain.max() > 0 else 0)
         outside |= depth <= depths[-1]
     return Box(depths[0], depths[1], screen.x1 - depths[2], screen.y1 - depths[3])

@@ -110,13 +110,21 @@ def _evened(spot: Spot, before: Screen, after: Screen) -> Spot:
     if not (spot.before and spot.after):
         return spot
     old, new = shifted(union(spot.before), spot.offset), union(spot.after)
-    if len(spot.before) == len(spot.after) == 1 and abs(old.width - new.width) < new.height / 2:
+    if len(spot.before) == len(spot.after) and all(
+        abs(a.width - b.width) < b.height / 2 for a, b in zip(spot.before, spot.after, strict=True)
+    ):
         return spot
     whole = common(union([old, new]), common(after.box, shifted(before.box, spot.offset)))
     earlier = shifted(whole, -spot.offset)
     if not whole.area or difference(before, earlier, after, whole) > REDRAWN:
         return spot
-    return Spot([earlier], [whole], spot.offset)
+    # A count on a badge is read apart, even if noise has fused it with the badge in one screen.
+    inner = _enclosed([shifted(piece, spot.offset) for piece in spot.before]) or _enclosed(spot.after)
+    return Spot([earlier, *(shifted(piece, -spot.offset) for piece in inner)], [whole, *inner], spot.offset)
+
+
+def _enclosed(pieces: list[Box]) -> list[Box]:
+    return [piece for piece in pieces if any(covered(grown(piece, 1), other) == 1 for other in pieces)]
 
 
 def _tolerance(misfits: list[float]) -> float:

@@ -3,7 +3,7 @@
 import pytest
 from PIL import ImageDraw
 
-from tests.screens.scenes import drawn, jpeg, opened, retext, said
+from tests.screens.scenes import drawn, insert, jpeg, opened, retext, said
 
 DIGIT = retext("€3,085.00", "€3,035.00")
 SUBPIXEL = (
@@ -99,3 +99,22 @@ def test_the_same_pixels_in_other_bytes_are_equal(shoot, compare):
     diff = compare(shoot(), opened(shoot()))
 
     assert (diff.drift, diff.reason, diff.pixels_changed) == ("none", "equal pixels", False)
+
+
+@pytest.mark.parametrize("noise", ["jpeg", "smoothing"])
+def test_a_count_on_a_badge_beside_a_picture_shows_through_noise(shoot, compare, noise):
+    def inbox(count):
+        html = (
+            '<div style="position: fixed; top: 610px; left: 40px; font: 10px/17px Liberation Sans">'
+            '<div style="position: absolute; top: 12px; width: 14px; height: 10px; border: 1px solid"></div>'
+            '<div style="position: absolute; left: 10px; width: 17px; border-radius: 50%;'
+            f' background: #1a9c84; color: white; text-align: center">{count}</div>'
+            '<div style="position: absolute; left: 44px; top: 6px; width: 30px; height: 30px;'
+            ' border-radius: 50%; background: #546"></div></div>'
+        )
+        return insert("beforeend", "body", html)
+
+    before = shoot(inbox(3))
+
+    assert said(compare(before, NOISES[noise](shoot, inbox(3), {}))) == []
+    assert said(compare(before, NOISES[noise](shoot, inbox(7), {}))) == [("changed", "3", "7")]

@@ -79,3 +79,19 @@ def test_unrelated_images_of_any_size_are_never_clean(compare, seed):
     )
 
     assert compare(before, after).drift in ("moderate", "severe")
+
+
+def test_a_scroll_of_a_page_with_a_chart_in_its_middle_is_no_navigation(compare):
+    """Nearly all the text that both screens share lies near their edges, where bars would be."""
+    figures = ["Visitors", "Orders", "Refunds", "Returns", "Baskets", "Reviews", "Coupons", "Parcels"]
+    ports = ["Antwerp", "Bergen", "Cadiz", "Dover", "Esbjerg", "Faro", "Genoa", "Hamburg"]
+    spots = [(420 + 120 * (n % 4), 40 * (n // 4)) for n in range(8)]
+    lines = [(x, 80 + y, word) for (x, y), word in zip(spots, figures, strict=True)]
+    lines += [(x, 735 + y, word) for (x, y), word in zip(spots, ports, strict=True)]
+    lines += [(420 + 120 * n, 200, word) for n, word in enumerate(["Traffic", "by day", "in March"])]
+    lines += [(30, 200 + 50 * n, f"Shelf {word}") for n, word in enumerate(ports)]
+    page = drawn(*lines, size=(1280, 900))
+
+    diff = compare(page.crop((0, 0, 1280, 720)), page.crop((0, 150, 1280, 870)))
+
+    assert (diff.drift, diff.scroll_dy) == ("minor", -150)
