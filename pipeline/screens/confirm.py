@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from pipeline.screens.geometry import JITTER, Offset, covered, grown, shifted, union
+from pipeline.screens.geometry import JITTER, STILL, Offset, covered, grown, shifted, union
 from pipeline.screens.likeness import IN_PLACE, INK_CHANGE, changed_part, difference
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Match
@@ -95,6 +95,9 @@ class Pixelwise:
             return False
         room = max(0, ICON - match.there.width) // 2, max(0, ICON - match.there.height) // 2
         misfit = self._misfit(Match(grown(match.here, *room), grown(match.there, *room)))
+        if not self.found.noisy and match.offset == STILL:
+            # Without noise, even a digit too small to read is a change.
+            misfit = max(misfit, self._misfit(match))
         # What moved by a fraction of a pixel is drawn afresh.
         return misfit > (MAX_NOISE if match.offset.still and not self.found.noisy else REDRAWN)
 

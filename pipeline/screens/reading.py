@@ -27,6 +27,8 @@ CONFIDENT, CONFIDENT_ALONE = 0.7, 0.9
 READS_WELL = 0.8
 # Letters and digits are narrower than this share of their height; check boxes and icons are not.
 SQUARISH = 0.82
+# The count on a badge is less tall than this.
+TINY = 9
 # The height of ordinary text, with its descenders, where a screen has too little to tell.
 USUAL_LINE = 15
 FIELDS = ("input", "select")
@@ -207,4 +209,6 @@ def _is_text(reading: Reading, box: Box) -> bool:
         return reading.confidence >= CONFIDENT
     # Icons are seldom read as digits, and a ring never earns much confidence as either 0 or O.
     needed = CONFIDENT_ALONE / 2 if words.isdigit() or words in "Oo" else CONFIDENT_ALONE
-    return reading.confidence >= needed and box.width < SQUARISH * box.height + 1 and words.isascii()
+    # Smoothing makes a tiny bold digit as wide as it is tall. No check box is that small.
+    narrow = box.width < SQUARISH * box.height + 1 or (words.isdigit() and box.width <= box.height < TINY)
+    return reading.confidence >= needed and narrow and words.isascii()

@@ -118,3 +118,14 @@ def test_a_count_on_a_badge_beside_a_picture_shows_through_noise(shoot, compare,
 
     assert said(compare(before, NOISES[noise](shoot, inbox(3), {}))) == []
     assert said(compare(before, NOISES[noise](shoot, inbox(7), {}))) == [("changed", "3", "7")]
+
+
+@pytest.mark.parametrize("count", [4, 7])
+def test_a_digit_too_small_to_read_well_is_still_a_change(shoot, compare, count):
+    badge = (
+        '<b style="position: fixed; z-index: 9; top: 10px; left: 900px; padding: 2px 3px; color: white;'
+        ' border-radius: 3px; font: bold 8px/10px DejaVu Sans; background: #f39c12">{}</b>'
+    )
+    before, after = (shoot(insert("beforeend", "body", badge.format(it))) for it in (1, count))
+
+    assert compare(before, after).drift == "moderate"
