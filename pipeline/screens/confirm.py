@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.screens.geometry import JITTER, STILL, Offset, covered, grown, shifted, union
-from pipeline.screens.likeness import IN_PLACE, INK_CHANGE, changed_part, difference
+from pipeline.screens.likeness import FILL_CHANGE, IN_PLACE, INK_CHANGE, changed_part, difference
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Match
 from pipeline.screens.reading import Reader, Text
@@ -77,7 +77,8 @@ class Pixelwise:
 
     def touched_up(self, match: Match) -> Box | None:
         """The one small part in which two otherwise equal pieces differ, if there is such a part."""
-        if self.found.noisy or abs(match.here.width - match.there.width) > JITTER:
+        # Along a row, things move by fractions of a pixel, and single letters snap to other pixels.
+        if self.found.noisy or max(abs(match.here.width - match.there.width), abs(match.offset.dx)) > JITTER:
             return None
         part = changed_part(self.before.screen, grown(match.there, 1), self.after.screen, match.offset)
         if (
@@ -98,8 +99,11 @@ class Pixelwise:
         if not self.found.noisy and match.offset == STILL:
             # Without noise, even a digit too small to read is a change.
             misfit = max(misfit, self._misfit(match))
-        # What moved by a fraction of a pixel is drawn afresh.
-        return misfit > (MAX_NOISE if match.offset.still and not self.found.noisy else REDRAWN)
+        if self.found.noisy:
+            return misfit > REDRAWN
+        fills = self.before.screen.background(match.here) - self.after.screen.background(match.there)
+        # What moved by a fraction of a pixel is drawn afresh, but on the same fill.
+        return misfit > (MAX_NOISE if match.offset.still or abs(fills).max() > FILL_CHANGE else REDRAWN)
 
     def _only_under_marks(self, old: Text, new: Text) -> bool:
         """Whether the readings differ in a letter or two, and the pixels only under a mark."""

@@ -29,6 +29,8 @@ MAX_VOTERS = 24
 UNMISTAKABLE = 0.75
 # A table that loses a row lays its columns out afresh, up to this far aside.
 NUDGE = 40
+# This many pieces that move as one are a panel, such as a sticky sidebar. It may slide past its neighbour.
+PANEL = 6
 
 
 def track(before: Layout, after: Layout) -> Motion:
@@ -53,7 +55,8 @@ def _in_order(matches: list[Match]) -> list[Match]:
     dropped = set()
     for index in np.flatnonzero(size < size.max()):
         a, b = moving[index].here, moving[index].there
-        column = (here[:, 0] < a.x1 + NEAR) & (here[:, 2] > a.x0 - NEAR) & (size > size[index])
+        reach = NEAR if size[index] < PANEL else 0
+        column = (here[:, 0] < a.x1 + reach) & (here[:, 2] > a.x0 - reach) & (size > size[index])
         overtaken = (here[:, 1] >= a.y1) & (there[:, 3] <= b.y0) | (here[:, 3] <= a.y0) & (
             there[:, 1] >= b.y1
         )

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pipeline.screens.frames import BORDER, FRAME_EDGE, Frame, frame_around
-from pipeline.screens.geometry import JITTER, Offset, covered, grown, shifted, touches
+from pipeline.screens.geometry import JITTER, Offset, covered, grown, same_line, shifted, touches
 from pipeline.screens.likeness import difference
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Match, Motion
@@ -74,7 +74,7 @@ class Viewport:
                 longer_page and target.x1 <= self.there.box.x1
             )
         if covered(target, grown(self.there.box, -1)) < 1:
-            return True
+            return abs(offset.dy) > JITTER or not self._relabelled(box)
         # A floating button hides one part of the page in this screen, and another part in that one.
         return abs(offset.dy) > JITTER and any(
             touches(it, box) or touches(it, target) for it in self._floating
@@ -92,7 +92,8 @@ class Viewport:
         if above is None and target.y0 <= 0:
             return True
         if above and not above.offset.still:
-            return False
+            # A sticky sidebar moves less far than the page beside it.
+            return target.y0 <= 0 and (above.here.x1 < box.x0 or above.here.x0 > box.x1)
         # A fixed bar with nothing on it in this column still ends somewhere in the header zone.
         zone = HEADER_ZONE * self.here.box.height
         bar_text = above.there.y1 if above else 0
@@ -116,6 +117,14 @@ class Viewport:
         pushing = [match for match in moving if match.offset.dy > JITTER and match.here.y1 <= box.y0]
         scrolled = len(moving) * 3 > len(self.motion.matches)
         return not scrolled and any(box.y1 + match.offset.dy >= self.there.box.y1 for match in pushing)
+
+    def _relabelled(self, box: Box) -> bool:
+        """Whether another text starts or ends where this one does: it pushed its row aside, and stayed."""
+        return any(
+            same_line(box, other) and min(abs(other.x0 - box.x0), abs(other.x1 - box.x1)) <= JITTER
+            for other in self.motion.back.unmatched()
+            if other.x0 > 0 and other.x1 < self.there.box.x1
+        )
 
     def _fixed(self, box: Box) -> bool:
         """Whether both screens show the same in a box, as on a bar that the page slides under."""

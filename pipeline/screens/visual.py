@@ -126,6 +126,8 @@ def _new_regions(motion: Motion, found: Findings, area: Box, resized: bool) -> l
     if found.noisy:
         # Another renderer cuts the last line a pixel higher or lower.
         regions = [box for box in regions if box.height > HALO or (box.y0 > 0 and box.y1 < after.box.y1)]
+        # It also snaps a picture's hairlines to other pixels.
+        regions = [box for box in regions if min(box.width, box.height) > 1]
     if motion.moving:
         viewport = Viewport(motion.back)
         carried = [

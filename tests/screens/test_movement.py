@@ -129,3 +129,31 @@ def test_what_a_banner_pushed_off_the_foot_of_the_screen_was_not_removed(shoot, 
     diff = compare(shoot(size=(1280, 560)), shoot(banner, size=(1280, 560)))
 
     assert said(diff) == [("appeared", None, "Gale due")]
+
+
+@pytest.mark.parametrize(("end", "words"), [("left", "{} Berths Customs"), ("right", "Berths Customs {}")])
+def test_a_longer_link_at_the_end_of_a_row_has_not_left_the_screen(shoot, compare, end, words):
+    def links(label):
+        row = "".join(f"<span>{word}</span>" for word in words.format(label).split())
+        style = f"position: fixed; z-index: 9; top: 14px; {end}: 8px; display: flex; gap: 28px; color: white"
+        return "$('header').textContent = '';" + insert(
+            "beforeend", "body", f'<div style="{style}">{row}</div>'
+        )
+
+    assert said(compare(shoot(links("Home")), shoot(links("Timetable")))) == [
+        ("changed", "Home", "Timetable")
+    ]
+
+
+def test_a_sticky_sidebar_may_scroll_less_far_than_the_page(compare):
+    menu = ["Overview", "Arrivals", "Departures", "Crew lists", "Invoices", "Weather", "Contact us"]
+    ports = "Antwerp Bergen Cadiz Dover Esbjerg Faro Genoa Hamburg Izmir Jurmala Kiel Lisbon Malmo Naples"
+
+    def scrolled(by):
+        lines = [(20, 20 + max(90 - by, 0) + 40 * n, word) for n, word in enumerate(menu)]
+        lines += [(170, 20 - by + 50 * n, f"{port} harbour") for n, port in enumerate(ports.split())]
+        return drawn(*lines, size=(640, 600))
+
+    diff = compare(scrolled(0), scrolled(200))
+
+    assert (said(diff), diff.drift) == ([], "minor")
