@@ -67,8 +67,10 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     else:
         return None
     y0, y1 = text.y0 - up, text.y1 + down
-    # The rows next to the text's own pass over other text in the frame, and short of rounded corners.
-    rows = [max(y0, text.y0 - 3), min(y1 - 1, text.y1 + 2)]
+    # Rows next to the text's own pass over other text in the frame. Being equally far in,
+    # both meet a rounded end at the same place.
+    inset = max(0, min(up, down) - 3)
+    rows = [y0 + inset, y1 - 1 - inset]
     strips = screen.rgb[rows].astype(np.float32)
     nearer = np.abs(strips - fill).max(axis=2).argmin(axis=0)
     line = strips[nearer, np.arange(strips.shape[1])]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pipeline.screens.frames import BORDER, FRAME_EDGE, Frame, frame_around
-from pipeline.screens.geometry import JITTER, Offset, covered, grown, same_line, shifted, touches
+from pipeline.screens.geometry import JITTER, Offset, covered, grown, same_line, shifted, touches, union
 from pipeline.screens.likeness import difference
 from pipeline.screens.model import Box
 from pipeline.screens.motion import Match, Motion
@@ -172,7 +172,8 @@ class Viewport:
                 continue
             bar, shift = frame.box, -below.offset.dy
             # Everything that the shift hides must be in the bar.
-            band = Box(bar.x0, bar.y0 + 1, bar.x1, bar.y0 + shift)
+            pushed = union([bar, *(it.here for it in self.motion.moving if it.offset == below.offset)])
+            band = Box(pushed.x0, bar.y0 + 1, pushed.x1, bar.y0 + shift)
             inside = [other for other in pieces if touches(other, band)]
             if (
                 0.55 * shift <= bar.height <= shift + JITTER

@@ -45,6 +45,9 @@ def visual_changes(
     # New pixels give the tighter box: the check box, and not the line that it stands in.
     redrawn = [common(box, after.box) for box in found.redrawn if after.unknown(box) < MOSTLY_KNOWN]
     regions += [box for box in redrawn if box.area and not any(touches(box, region) for region in regions)]
+    if found.noisy or motion.moving:
+        # Another renderer, or a scroll, cuts the first and last line elsewhere.
+        regions = [box for box in regions if box.height > HALO or (box.y0 > 0 and box.y1 < after.box.y1)]
     return [
         region
         for region in merged(regions, ONE_THING)
@@ -124,9 +127,7 @@ def _new_regions(motion: Motion, found: Findings, area: Box, resized: bool) -> l
     regions = [shifted(box, Offset(area.x0, area.y0)) for box in parts]
     regions = [box for box in regions if not (in_scrollbar(box, after) or in_scrollbar(box, before))]
     if found.noisy:
-        # Another renderer cuts the last line a pixel higher or lower.
-        regions = [box for box in regions if box.height > HALO or (box.y0 > 0 and box.y1 < after.box.y1)]
-        # It also snaps a picture's hairlines to other pixels.
+        # Another renderer snaps a picture's hairlines to other pixels.
         regions = [box for box in regions if min(box.width, box.height) > 1]
     if motion.moving:
         viewport = Viewport(motion.back)

@@ -147,3 +147,14 @@ def test_a_fingerprint_names_the_change_wherever_it_is(compare):
         return compare(drawn((x, y, "Pay now")), drawn((x, y, new))).changes[0].fingerprint
 
     assert name(40, 40, "Pay later") == name(200, 150, "Pay later") != name(40, 40, "Pay never")
+
+
+def test_a_field_with_round_ends_is_an_input(shoot, compare):
+    pill = (
+        "for (const it of document.querySelectorAll('input'))"
+        " it.style.cssText = 'border-radius: 30px; padding: 10px 18px; border-color: #e3e3e3';"
+    )
+
+    (change,) = compare(*(shoot(pill + FIELD.format(it)) for it in ("4 nights", "5 nights"))).changes
+
+    assert (change.element_type, change.after_text, change.after_value) == ("input", "Reference", "5 nights")

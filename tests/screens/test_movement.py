@@ -157,3 +157,15 @@ def test_a_sticky_sidebar_may_scroll_less_far_than_the_page(compare):
     diff = compare(scrolled(0), scrolled(200))
 
     assert (said(diff), diff.drift) == ([], "minor")
+
+
+def test_a_search_box_that_scrolled_away_with_its_row_was_no_banner(compare):
+    ports = ["Antwerp", "Bergen", "Cadiz", "Dover", "Esbjerg", "Faro", "Genoa", "Hamburg"]
+    columns = [(20, "harbour"), (490, "pilots")]
+    lines = [(x, 120 + 60 * n, f"{port} {word}") for n, port in enumerate(ports) for x, word in columns]
+    page = drawn((20, 24, "Harbours"), *lines, size=(800, 700))
+    page.paste(drawn((14, 9, "Search"), size=(260, 40), fill="#9ec5e8"), (480, 14))
+
+    diff = compare(page.crop((0, 0, 800, 520)), page.crop((0, 56, 800, 576)))
+
+    assert (said(diff), diff.scroll_dy) == ([], -56)
