@@ -55,8 +55,10 @@ def test_a_cluster_gives_the_local_rows_even_if_a_node_dies(second_node, sabotag
     _, *entrypoint = shlex.split(yaml.safe_load(RAY_JOB.read_text())["spec"]["entrypoint"])
     driver = start(*entrypoint, *run_args(tmp_path, tmp_path / "wounded")[1:])  # A flag's last value counts.
     sabotage.blocked(2)  # A node has one core, so each now holds a shard.
-    assert len({psutil.Process(victim).ppid() for victim in sabotage.victims()}) == 2
+    workers = [psutil.Process(victim) for victim in sabotage.victims()]
+    assert len({worker.ppid() for worker in workers}) == 2
     second_node()
+    wait_for(lambda: not all(map(alive, workers)))  # A worker outlives its node briefly, and could finish.
     sabotage.open_gate()
     _, messages = driver.communicate()
     assert driver.returncode == 0, messages
