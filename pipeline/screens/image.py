@@ -45,11 +45,6 @@ def decode(shot: Shot) -> "NDArray[np.uint8]":
     return pixels
 
 
-def forget() -> None:
-    """Drops the images that `decode` remembers."""
-    _decoded.clear()
-
-
 def dhash(shot: Shot) -> int:
     """The hash that Shadow would have recorded: of the image as stored, neither turned nor composited."""
     import imagehash
