@@ -96,11 +96,11 @@ class Pixelwise:
             return False
         room = max(0, ICON - match.there.width) // 2, max(0, ICON - match.there.height) // 2
         misfit = self._misfit(Match(grown(match.here, *room), grown(match.there, *room)))
-        if not self.found.noisy and match.offset == STILL:
-            # Without noise, even a digit too small to read is a change.
-            misfit = max(misfit, self._misfit(match))
         if self.found.noisy:
             return misfit > REDRAWN
+        if any(room) and match.offset == STILL:
+            # Without noise, even a digit too small to read is a change.
+            misfit = max(misfit, self._misfit(match))
         fills = self.before.screen.background(match.here) - self.after.screen.background(match.there)
         # What moved by a fraction of a pixel is drawn afresh, but on the same fill.
         return misfit > (MAX_NOISE if match.offset.still or abs(fills).max() > FILL_CHANGE else REDRAWN)

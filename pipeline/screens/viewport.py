@@ -171,14 +171,14 @@ class Viewport:
             if not (frame := frame_around(self.here, piece)):
                 continue
             bar, shift = frame.box, -below.offset.dy
+            if not (0.55 * shift <= bar.height <= shift + JITTER and bar.width > 5 * bar.height):
+                continue
             # Everything that the shift hides must be in the bar.
             pushed = union([bar, *(it.here for it in self.motion.moving if it.offset == below.offset)])
             band = Box(pushed.x0, bar.y0 + 1, pushed.x1, bar.y0 + shift)
             inside = [other for other in pieces if touches(other, band)]
             if (
-                0.55 * shift <= bar.height <= shift + JITTER
-                and bar.width > 5 * bar.height
-                and self._has_own_colour(frame)
+                self._has_own_colour(frame)
                 and not any(covered(match.here, bar) == 1 for match in self.motion.moving)
                 and len(inside) <= BANNER_PIECES
                 and all(covered(other, grown(bar, JITTER)) == 1 for other in inside)
