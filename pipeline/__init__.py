@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from pipeline.adhoc.results import ElementChange, ScreenshotDiff, TraceDiff
 from pipeline.api import RunResult, accept, diff, pack, prune, query, report, run
-from pipeline.diffs.results import ElementChange, ScreenshotDiff, TraceDiff
 from pipeline.errors import InputError, PipelineError, SettingsError
 
 __version__ = "0.1.0"

@@ -6,17 +6,17 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline.config import Config, load_settings
 from pipeline.errors import InputError, PipelineError
 from pipeline.levels import LEVELS, Level
 from pipeline.settings import Align, ExecutorName, FailOn
+from pipeline.settings_file import Config, load_settings
 from pipeline.storage import Location, Where, storage_errors
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from pipeline.adhoc.results import ScreenshotDiff, TraceDiff
     from pipeline.dashboard.summary import Summary
-    from pipeline.diffs.results import ScreenshotDiff, TraceDiff
     from pipeline.runner.prune import Pruned
 
 DEFAULT_OUT = "drift"
@@ -94,8 +94,8 @@ def diff(
     align: Align | None = None,
 ) -> "ScreenshotDiff | TraceDiff":
     """Compares two screenshots, or two `.agentlog` files."""
-    from pipeline import accepted
     from pipeline.agentlog.files import is_trace_name
+    from pipeline.decisions import file as accepted
 
     settings = load_settings(config, align=align)
     files = Location.of(before), Location.of(after)
@@ -107,10 +107,10 @@ def diff(
         if is_trace_name(files[0].name) != is_trace_name(files[1].name):
             raise InputError("Give two screenshots or two .agentlog files, not one of each.")
         if is_trace_name(files[0].name):
-            from pipeline.diffs.traces import diff_traces
+            from pipeline.adhoc.traces import diff_traces
 
             return diff_traces(*files, _locations(blobs), settings, known)
-        from pipeline.diffs.screenshots import diff_screenshots
+        from pipeline.adhoc.screenshots import diff_screenshots
 
         return diff_screenshots(*files, settings, known)
 
@@ -136,7 +136,7 @@ def accept(
     *fingerprints: str, out: Where = DEFAULT_OUT, config: Config = None, note: str | None = None
 ) -> dict[str, str]:
     """Marks changes as intended. Returns those that were not yet accepted, each with its description."""
-    from pipeline import accepted
+    from pipeline.decisions import file as accepted
     from pipeline.runner.plan import accepted_file
     from pipeline.runner.work import output_lock
     from pipeline.warehouse.connection import describe

@@ -37,3 +37,10 @@ def cli(capsys):
         return stop.value.code, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture
+def archive(tmp_path):
+    from tests.compare.archive import Archive
+
+    return Archive(tmp_path)

@@ -13,8 +13,8 @@ import pytest
 
 import pipeline
 from pipeline.cli.reference import reference
-from pipeline.config import load_settings
 from pipeline.settings import IgnoreRule, ScreenSettings, Settings, Thresholds
+from pipeline.settings_file import load_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

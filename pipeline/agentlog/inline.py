@@ -11,7 +11,7 @@ from pipeline.agentlog.blobs import ID_PREFIX, REDACTION, Blob
 from pipeline.agentlog.history import History
 from pipeline.agentlog.problems import Problem
 from pipeline.agentlog.records import Record, decode_json
-from pipeline.screens.image import media_type
+from pipeline.media import media_type
 
 KINDS = ("chat_request", "chat_response", "tool_result")
 # A trace's images go to a temporary file past this, so that a long one needs no more memory.

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from pipeline.agentlog.files import printable, walk
 from pipeline.agentlog.recorder import Recorder
 from pipeline.errors import InputError
-from pipeline.screens.image import media_type
+from pipeline.media import media_type
 
 _EXTENSIONS = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 

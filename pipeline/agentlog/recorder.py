@@ -13,12 +13,12 @@ from typing import Any, Self, SupportsFloat
 
 import msgspec
 
+from pipeline import media
 from pipeline.agentlog.blobs import ID_PREFIX
 from pipeline.agentlog.files import is_trace_name
 from pipeline.agentlog.records import VERSION
 from pipeline.agentlog.store import put_blob
-from pipeline.screens import image
-from pipeline.screens.model import ImageError, Shot
+from pipeline.media import ImageError, Shot
 from pipeline.storage import Location, Where
 
 
@@ -71,15 +71,15 @@ class Recorder:
         # Stored first, so that no record ever names a blob that is not there.
         digest = put_blob(self._store, data)
         payload |= {
-            "mime": mime or image.media_type(data) or "application/octet-stream",
+            "mime": mime or media.media_type(data) or "application/octet-stream",
             "size_bytes": len(data),
             "blob_id": ID_PREFIX + digest,
             "uri": f"agentlog-blob://default/{digest}",
         }
-        if dhash and image.media_type(data):
+        if dhash and media.media_type(data):
             # A damaged screenshot must not stop the agent. The run that compares it reports it.
             with suppress(ImageError):
-                payload["phash"] = {"algo": "dhash64", "hex": f"{image.dhash(Shot(digest, data)):016x}"}
+                payload["phash"] = {"algo": "dhash64", "hex": f"{media.dhash(Shot(digest, data)):016x}"}
         self._append("blob_ref", payload)
         return ID_PREFIX + digest
 

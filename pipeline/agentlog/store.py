@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pipeline.agentlog.blobs import ID_PREFIX, REDACTION, is_blob_id
 from pipeline.agentlog.files import open_file, printable
 from pipeline.agentlog.problems import Refusal
-from pipeline.screens.image import media_type
+from pipeline.media import media_type
 from pipeline.storage import Location
 
 # A hundred times a large screenshot. Only images are read whole.

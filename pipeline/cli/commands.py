@@ -10,13 +10,13 @@ from typer import Argument, Option
 
 import pipeline
 from pipeline import api
+from pipeline.adhoc.results import ScreenshotDiff, TraceDiff
+from pipeline.adhoc.text import screenshot_lines, trace_lines
 from pipeline.cli.rows import Format, show_rows
 from pipeline.cli.summary import show_summary
 from pipeline.cli.terminal import progress_bar, show, show_json, tell
-from pipeline.config import load_settings
-from pipeline.diffs.results import ScreenshotDiff, TraceDiff
-from pipeline.diffs.text import screenshot_lines, trace_lines
 from pipeline.settings import PAIR_BY, Align, ExecutorName, FailOn
+from pipeline.settings_file import load_settings
 
 app = typer.Typer(
     add_completion=False,

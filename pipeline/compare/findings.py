@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from pipeline.compare.images import Fault, Images, Step
 from pipeline.levels import Level
-from pipeline.screens.comparer import Comparer
-from pipeline.screens.model import ACCEPTED, Change, ImageError, Shot, fingerprint
+from pipeline.media import ImageError, Shot
+from pipeline.screens.engine import Engine
+from pipeline.screens.model import ACCEPTED, Change, fingerprint
 from pipeline.settings import IgnoreRule
 
 _FAULT_REASONS: dict[Fault, str] = {
@@ -52,7 +53,7 @@ def compare_steps(
     before: Step,
     after: Step,
     images: Images,
-    comparer: Comparer,
+    engine: Engine,
     rules: Sequence[IgnoreRule],
     accepted: Container[str],
 ) -> Finding:
@@ -65,7 +66,7 @@ def compare_steps(
     if not images.may_open(before, after):
         return _unchecked("crashed")
     try:
-        found = comparer.compare(a, b, rules)
+        found = engine.compare(a, b, rules)
     except ImageError as error:
         return _unchecked(images.reject(before if error.digest == a.digest else after, error))
     diff = found.accepting(accepted)

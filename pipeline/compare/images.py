@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from pipeline import media
 from pipeline.agentlog.blobs import Blob
 from pipeline.agentlog.problems import Code, Problem, Refusal
 from pipeline.agentlog.reader import Trace
 from pipeline.agentlog.store import BlobStore
-from pipeline.screens import image, sketch
-from pipeline.screens.comparer import code_version
-from pipeline.screens.model import Cache, ImageError, Shot
+from pipeline.align import sketch
+from pipeline.media import ImageError, Shot
+from pipeline.screens.engine import code_version
+from pipeline.screens.model import Cache
 
 Fault = Literal["not_image", "missing", "corrupt", "too_large", "crashed"]
 MayOpen = Callable[[tuple[str, ...]], bool]
@@ -55,7 +57,7 @@ class Images:
         return self._fail(step, "blob_corrupt", f"Blob {blob.digest} is not a PNG, JPEG, WebP or GIF image.")
 
     def dhash(self, step: Step) -> int | None:
-        found = self._derive(step, "dhash", lambda shot: image.dhash(shot).to_bytes(8))
+        found = self._derive(step, "dhash", lambda shot: media.dhash(shot).to_bytes(8))
         return None if found is None else int.from_bytes(found)
 
     def sketch(self, step: Step) -> sketch.Sketch | None:
@@ -83,7 +85,7 @@ class Images:
         shot = self.load(step)
         if not isinstance(shot, Shot):
             return None
-        key = f"{name}:{code_version()}:{shot.digest}"
+        key = f"{name}:{code_version()}{sketch.RECIPE}:{shot.digest}"
         if self._cache and (found := self._cache.get(key)):
             return found
         if not self.may_open(step):

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from pipeline.compare.embeddings import Vectors, cosines
+from pipeline.agentlog.embeddings import Vectors, cosines
 from pipeline.levels import LEVELS, Level
 from pipeline.settings import Thresholds
 

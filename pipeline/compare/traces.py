@@ -12,14 +12,14 @@ from pipeline.agentlog.pairing import TracePair
 from pipeline.agentlog.problems import Problem
 from pipeline.agentlog.reader import Trace, read_trace
 from pipeline.agentlog.store import BlobStore
-from pipeline.compare.align import Row, by_best_match, by_position, same_bytes
+from pipeline.align.sketch import Sketch
+from pipeline.align.steps import Row, by_best_match, by_position, same_bytes
 from pipeline.compare.findings import Finding, compare_steps, unmatched
 from pipeline.compare.images import Images, MayOpen, Step
 from pipeline.compare.mend import mend
-from pipeline.compare.rows import Rows
-from pipeline.screens.comparer import Comparer
+from pipeline.compare.tabulate import Rows
+from pipeline.screens.engine import Engine
 from pipeline.screens.model import Cache
-from pipeline.screens.sketch import Sketch
 from pipeline.settings import Settings
 from pipeline.storage import Location
 
@@ -43,7 +43,7 @@ def compare_traces(
     *,
     settings: Settings,
     stores: Sequence[Location],
-    comparer: Comparer,
+    engine: Engine,
     accepted: frozenset[str] = frozenset(),
     cache: Cache | None = None,
     may_open: MayOpen | None = None,
@@ -81,7 +81,7 @@ def compare_traces(
                 for index, (i, j) in enumerate(aligned):
                     if i is not None and j is not None and not same_bytes(before.blobs[i], after.blobs[j]):
                         steps = Step(before, before.blobs[i]), Step(after, after.blobs[j])
-                        findings[index] = compare_steps(*steps, images, comparer, rules, accepted)
+                        findings[index] = compare_steps(*steps, images, engine, rules, accepted)
         rows.add(pair.key, status, traces, aligned, findings)
         for trace in filter(None, traces):
             trace.close()

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from pipeline.agentlog.blobs import ID_PREFIX
 from pipeline.agentlog.pictures import find_pictures
-from pipeline.screens.image import media_type
+from pipeline.media import media_type
 from pipeline.storage import Location
 
 # Together these keep a run's folder small enough to upload as a CI artifact.

@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 import pipeline
-from pipeline import accepted
 from pipeline.agentlog.pairing import TracePair, pair_traces
 from pipeline.agentlog.store import find_stores
-from pipeline.screens.comparer import code_version
-from pipeline.screens.ocr_models import find_models
+from pipeline.decisions import file as accepted
+from pipeline.screens.engine import code_version
+from pipeline.screens.read.ocr_models import find_models
 from pipeline.settings import ScreenSettings, Settings
 from pipeline.storage import Location
 

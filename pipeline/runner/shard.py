@@ -14,7 +14,7 @@ from pipeline.runner.cache import DiskCache
 from pipeline.runner.executor import Beat
 from pipeline.runner.plan import Rules
 from pipeline.runner.work import Work
-from pipeline.screens.comparer import Comparer
+from pipeline.screens.engine import Engine
 from pipeline.settings import ScreenSettings
 from pipeline.storage import Location
 
@@ -93,13 +93,13 @@ def run_shard(shard: Shard, beat: Beat) -> Finished:
         return True
 
     settings = shard.rules.settings
-    comparer, disk_cache = _tools(settings.screens, shard.cache, settings.cache_megabytes)
+    engine, disk_cache = _tools(settings.screens, shard.cache, settings.cache_megabytes)
     compared = compare_traces(
         shard.pairs,
         settings=settings,
         stores=shard.rules.stores,
         accepted=shard.rules.accepted,
-        comparer=comparer,
+        engine=engine,
         cache=disk_cache,
         may_open=may_open,
     )
@@ -118,7 +118,7 @@ def run_shard(shard: Shard, beat: Beat) -> Finished:
 
 
 @lru_cache(maxsize=1)
-def _tools(settings: ScreenSettings, folder: str, megabytes: int) -> tuple[Comparer, DiskCache | None]:
+def _tools(settings: ScreenSettings, folder: str, megabytes: int) -> tuple[Engine, DiskCache | None]:
     """A worker loads the models and opens the cache once."""
     cache = DiskCache(Location.of(folder).url, megabytes << 20) if megabytes else None
-    return Comparer(settings, cache), cache
+    return Engine(settings, cache), cache

@@ -4,12 +4,12 @@ import imagehash
 from msgspec.structs import replace
 from PIL import Image
 
-from pipeline.screens.diff import Comparison
-from pipeline.screens.geometry import covered
 from pipeline.screens.model import Element, Inspection, ScreenDiff
-from pipeline.screens.pieces import layout_of
-from pipeline.screens.reading import Reader
-from pipeline.screens.screen import Screen
+from pipeline.screens.pixels.geometry import covered
+from pipeline.screens.pixels.pieces import layout_of
+from pipeline.screens.pixels.screen import Screen
+from pipeline.screens.read.reader import Reader
+from pipeline.screens.stages import Comparison
 
 
 def inspect(comparison: Comparison) -> Inspection:

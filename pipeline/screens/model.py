@@ -16,32 +16,12 @@ ACCEPTED = "accepted"
 MOVEMENTS = ("moved", "scrolled_in", "scrolled_out")
 
 
-class ImageError(Exception):
-    """The bytes are no usable image. `digest` says which of a pair's two it was."""
-
-    def __init__(self, message: str, digest: str = "", *, too_large: bool = False) -> None:
-        super().__init__(message)
-        self.digest = digest
-        self.too_large = too_large
-
-
 class Cache(Protocol):
     """Remembers bytes under a key. It may forget anything at any time."""
 
     def get(self, key: str) -> bytes | None: ...
 
     def put(self, key: str, value: bytes) -> None: ...
-
-
-class Shot(NamedTuple):
-    """An encoded image and the SHA-256 of its bytes, in hex."""
-
-    digest: str
-    data: bytes
-
-    @classmethod
-    def of(cls, data: bytes) -> "Shot":
-        return cls(hashlib.sha256(data).hexdigest(), data)
 
 
 class Box(NamedTuple):

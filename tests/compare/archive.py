@@ -15,12 +15,12 @@ from PIL import Image, ImageDraw
 
 from pipeline.agentlog.pairing import pair_traces
 from pipeline.compare.traces import compare_traces
-from pipeline.screens.comparer import Comparer
+from pipeline.screens.engine import Engine
 from pipeline.settings import ScreenSettings, Settings
 from pipeline.storage import Location
 
 SHADOW = Path(__file__).parent.parent / "data" / "shadow"
-COMPARER = Comparer(ScreenSettings())
+ENGINE = Engine(ScreenSettings())
 
 
 def encode(image, form="PNG", **options):
@@ -84,7 +84,7 @@ def compare(root, stores, *, accepted=(), cache=None, may_open=None, **settings)
         pairs,
         settings=settings,
         stores=[Location.of(store) for store in stores],
-        comparer=COMPARER,
+        engine=ENGINE,
         accepted=frozenset(accepted),
         cache=cache,
         may_open=may_open,

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pipeline.config import load_settings
+from pipeline.settings_file import load_settings
 from tests.warehouse.nights import ask
 
 ROOT = Path(__file__).parents[2]

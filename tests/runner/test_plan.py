@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from pipeline.config import load_settings
 from pipeline.runner.plan import MAX_SHARD_BYTES, cut, make_plan
+from pipeline.settings_file import load_settings
 from pipeline.storage import Location
 from tests.runner.harness import make_archives
 

@@ -6,20 +6,20 @@ import pytest
 from PIL import Image
 
 from benchmarks.corpus import View, browsers, opened
-from pipeline.screens.comparer import Comparer
-from pipeline.screens.model import Shot
+from pipeline.media import Shot
+from pipeline.screens.engine import Engine
 from pipeline.settings import DEFAULT_IGNORES, ScreenSettings
 
 PAGES = Path(__file__).parents[2] / "benchmarks" / "pages"
 
 
 @pytest.fixture(scope="session")
-def comparer():
-    return Comparer(ScreenSettings())
+def engine():
+    return Engine(ScreenSettings())
 
 
 @pytest.fixture
-def compare(comparer):
+def compare(engine):
     """Compares two images, each given as encoded bytes or as a Pillow image."""
 
     def shot(image):
@@ -28,7 +28,7 @@ def compare(comparer):
             image = packed.getvalue()
         return Shot.of(image)
 
-    return lambda before, after, rules=DEFAULT_IGNORES, using=comparer: using.compare(
+    return lambda before, after, rules=DEFAULT_IGNORES, using=engine: using.compare(
         shot(before), shot(after), rules
     )
 

@@ -4,21 +4,21 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from pipeline.screens.model import Shot
+from pipeline.media import Shot
 from tests.screens.scenes import drawn, insert, jpeg, opened, retext, said
 
 FIELD = "document.querySelectorAll('input')[1].value = '{}';"
 
 
 @pytest.mark.parametrize("dark", [False, True])
-def test_types_follow_from_the_drawing(shoot, comparer, dark):
+def test_types_follow_from_the_drawing(shoot, engine, dark):
     script = FIELD.format("QX-5068") + insert(
         "afterend", "button", '<p style="color: #e5322d">Ungültige Eingabe</p>'
     )
     shot = Shot.of(shoot(script, dark=dark))
 
     found = {
-        element.text: (element.type, element.value) for element in comparer.inspect(shot, shot, ()).elements
+        element.text: (element.type, element.value) for element in engine.inspect(shot, shot, ()).elements
     }
 
     assert found["Arrivals this week"] == ("heading", None)

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pipeline.screens import image
-from pipeline.screens.model import ImageError, Shot
+from pipeline import media
+from pipeline.media import ImageError, Shot
+from pipeline.screens.pixels import decode as image
 from tests.compare.archive import claiming, encode, screen
 
 BLUE, WHITE = [0, 0, 255], [255, 255, 255]
@@ -20,7 +21,7 @@ def decoded(picture, form="PNG", **options):
 def test_the_format_comes_from_the_bytes(form):
     data = encode(Image.new("RGB", (30, 20), "blue"), form)
     pixels = image.decode(Shot.of(data))
-    assert (image.media_type(data), pixels.shape) == (f"image/{form.lower()}", (20, 30, 3))
+    assert (media.media_type(data), pixels.shape) == (f"image/{form.lower()}", (20, 30, 3))
     assert np.allclose(pixels, BLUE, atol=4)
 
 
@@ -60,7 +61,7 @@ def test_exif_rotation_is_applied(form):
 
 @pytest.mark.parametrize("data", [b"", b"<svg/>", screen("Cart")[:300], screen("Cart")[:20], b"GIF89a"])
 def test_damaged_bytes_raise_and_name_the_image(data):
-    for read in (image.decode, image.dhash):
+    for read in (image.decode, media.dhash):
         with pytest.raises(ImageError) as raised:
             read(Shot.of(data))
         assert (raised.value.digest, raised.value.too_large) == (Shot.of(data).digest, False)
@@ -80,7 +81,7 @@ def test_a_full_page_screenshot_keeps_every_pixel():
 
 def test_the_dhash_is_the_one_that_shadow_records():
     data = screen("Cart", "Two lamps")
-    assert f"{image.dhash(Shot.of(data)):016x}" == str(imagehash.dhash(Image.open(io.BytesIO(data))))
+    assert f"{media.dhash(Shot.of(data)):016x}" == str(imagehash.dhash(Image.open(io.BytesIO(data))))
 
 
 def test_an_image_is_decoded_once_and_cannot_be_altered():

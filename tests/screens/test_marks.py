@@ -3,7 +3,7 @@ import random
 import pytest
 from PIL import ImageDraw, ImageFont
 
-from pipeline.screens.comparer import Comparer
+from pipeline.screens.engine import Engine
 from pipeline.settings import ScreenSettings
 from tests.screens.scenes import opened, retext, said
 
@@ -30,7 +30,7 @@ def marked(data, seed, palette=None):
 
 @pytest.mark.parametrize("palette", [None, [(255, 0, 0), (0, 128, 0), (0, 0, 255)]], ids=["random", "fixed"])
 def test_the_setting_takes_marks_out_of_the_diff_and_leaves_real_changes(shoot, compare, palette):
-    erasing = Comparer(ScreenSettings(agent_marks=True))
+    erasing = Engine(ScreenSettings(agent_marks=True))
     before, same = marked(shoot(), 1, palette), marked(shoot(), 2, palette)
     changed = marked(
         shoot(retext("North quay", "South quay") + "$('button').style.background = '#999';"), 2, palette

@@ -1,0 +1,1 @@
+"""Which step of the baseline belongs to which step of the candidate."""

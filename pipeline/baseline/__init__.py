@@ -1,0 +1,1 @@
+"""What several good runs show to be normal, and the folder that keeps them."""

@@ -1,0 +1,142 @@
+"""Gathers a shard's traces into Arrow tables, and turns those into the published ones."""
+
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+from msgspec.structs import asdict
+
+from pipeline.agentlog.blobs import Blob
+from pipeline.agentlog.files import printable
+from pipeline.agentlog.reader import Trace
+from pipeline.align.steps import Row
+from pipeline.compare.drift import judge_pairs, judge_traces
+from pipeline.compare.findings import Finding
+from pipeline.compare.severity import score
+from pipeline.screens.model import Box
+from pipeline.settings import Thresholds
+from pipeline.tables import BOOL, ELEMENT_CHANGES, INT, LONG, PAIRS, PROBLEMS, TEXT, TRACE_TAGS, TRACES, Table
+
+SIDES = ("baseline", "candidate")
+
+BLOBS = pa.schema(
+    {
+        "line": LONG,
+        "blob_id": TEXT,
+        "known": BOOL,
+        "mime": TEXT,
+        "action": TEXT,
+        "dhash": pa.uint64(),
+        "embedding": pa.large_binary(),
+    }
+)
+_FINDINGS = pa.schema(
+    {"row": LONG, "level": TEXT, "severity_counts": BOOL}
+    | {field.name: field.type for field in PAIRS.schema if field.name in Finding.__struct_fields__}
+)
+_TRACES = pa.schema(
+    [
+        *(field for field in TRACES.schema if field.name.startswith(("trace", "status", *SIDES))),
+        ("incomplete", BOOL),
+    ]
+)
+_BAD_EMBEDDING = (
+    "The embedding is empty, zero, holds a null, or differs in length from its partner. Not used."
+)
+
+
+class Rows:
+    def __init__(self) -> None:
+        self._traces: list[dict[str, Any]] = []
+        self._tags: list[dict[str, Any]] = []
+        self._problems: list[dict[str, Any]] = []
+        self._changes: list[dict[str, Any]] = []
+        self._findings: list[dict[str, Any]] = []
+        self._blobs: tuple[list[Blob], list[Blob]] = [], []
+        self._aligned: list[Row] = []
+        # For each trace: how many aligned rows it has, and where its blobs start on each side.
+        self._spans: list[tuple[int, int, int]] = []
+
+    def add(
+        self,
+        key: str,
+        status: str,
+        traces: Sequence[Trace | None],
+        aligned: Sequence[Row],
+        findings: Mapping[int, Finding],
+    ) -> None:
+        self._spans.append((len(aligned), len(self._blobs[0]), len(self._blobs[1])))
+        row: dict[str, Any] = {"trace": key, "status": status, "incomplete": False}
+        for side, trace, blobs in zip(SIDES, traces, self._blobs, strict=True):
+            if trace is None:
+                continue
+            path, where = printable(trace.url), {"trace": key, "side": side}
+            row |= {f"{side}_path": path, f"{side}_blobs": len(trace.blobs) if trace.readable else None}
+            row["incomplete"] |= any(problem.incomplete for problem in trace.problems)
+            self._tags += [where | {"key": name, "value": value} for name, value in trace.tags.items()]
+            self._problems += [where | {"path": path} | asdict(problem) for problem in trace.problems]
+            blobs += trace.blobs
+        self._traces.append(row)
+        for index, finding in findings.items():
+            self._findings.append(asdict(finding) | {"row": len(self._aligned) + index})
+            for change in finding.changes:
+                before = zip(Box._fields, change.before_box or (), strict=False)
+                self._changes.append(
+                    {"trace": key, "pair_index": index, "drift": change.drift}
+                    | asdict(change)
+                    | change.box._asdict()
+                    | {f"before_{edge}": value for edge, value in before}
+                )
+        self._aligned += aligned
+
+    def tables(self, thresholds: Thresholds) -> dict[str, pa.Table]:
+        traces = pl.DataFrame(pa.Table.from_pylist(self._traces, _TRACES))
+        findings = pl.DataFrame(pa.Table.from_pylist(self._findings, _FINDINGS))
+        pairs = score(self._pairs(traces), thresholds).with_columns(row=pl.row_index().cast(pl.Int64))
+        pairs = judge_pairs(pairs.join(findings, on="row", how="left", maintain_order="left"))
+        problems = [*self._problems, *_embedding_problems(pairs)]
+        problems.sort(key=lambda row: (row["trace"], row["side"], row["line"] or 0))
+        return {
+            TRACES.name: _published(judge_traces(traces, pairs), TRACES),
+            TRACE_TAGS.name: pa.Table.from_pylist(self._tags, TRACE_TAGS.schema),
+            PAIRS.name: _published(pairs, PAIRS),
+            ELEMENT_CHANGES.name: pa.Table.from_pylist(self._changes, ELEMENT_CHANGES.schema),
+            PROBLEMS.name: pa.Table.from_pylist(problems, PROBLEMS.schema),
+        }
+
+    def _pairs(self, traces: pl.DataFrame) -> pl.DataFrame:
+        """One row for each aligned pair, with both sides' records."""
+        spans = pl.DataFrame(self._spans, dict.fromkeys(("rows", *SIDES), pl.Int64), orient="row")
+        pairs = (
+            traces.select("trace", "baseline_path", "candidate_path")
+            .hstack(spans)
+            .filter(pl.col("rows") > 0)
+            .with_columns(pair_index=pl.int_ranges("rows"))
+            .explode("pair_index")
+        )
+        for at, side in enumerate(SIDES):
+            index = pl.Series(f"{side}_index", pa.array([row[at] for row in self._aligned], INT))
+            blobs = pl.DataFrame(blob_table(self._blobs[at])).select(pl.all().name.prefix(f"{side}_"))
+            pairs = pairs.with_columns(index, *blobs.select(pl.all().gather(pairs[side] + index)))
+        return pairs
+
+
+def blob_table(blobs: Sequence[Blob]) -> pa.Table:
+    return pa.table([list(map(attrgetter(name), blobs)) for name in BLOBS.names], schema=BLOBS)
+
+
+def _embedding_problems(pairs: pl.DataFrame) -> list[dict[str, Any]]:
+    return [
+        row | {"side": side, "code": "bad_embedding", "message": _BAD_EMBEDDING, "incomplete": False}
+        for side in SIDES
+        for row in pairs.filter(f"{side}_bad_embedding")
+        .select("trace", path=f"{side}_path", line=f"{side}_line")
+        .to_dicts()
+    ]
+
+
+def _published(frame: pl.DataFrame, table: Table) -> pa.Table:
+    columns = frame.with_columns(pl.col(pl.Enum).cast(pl.String), run_id=pl.lit(None, pl.String))
+    return columns.select(table.schema.names).to_arrow().cast(table.schema)

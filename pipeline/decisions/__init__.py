@@ -1,0 +1,1 @@
+"""What reviewers have decided, and the file that keeps it."""

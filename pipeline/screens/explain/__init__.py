@@ -1,0 +1,1 @@
+"""Which elements appeared, changed or went."""

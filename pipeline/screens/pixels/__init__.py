@@ -1,0 +1,1 @@
+"""Decoding, one scale, and the pieces that a screen is made of."""

@@ -1,0 +1,110 @@
+"""A screenshot's pixels, at the scale on which a pair is compared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.screens.model import Box
+from pipeline.screens.pixels.geometry import common, grown
+
+# OpenCV's stubs do not keep track of element types.
+Pixels = NDArray[Any]
+
+# Below this, a difference in size is a window border or a scrollbar, and not another pixel density.
+MIN_RESCALE = 1.08
+# Width and height must grow alike, to within this share, for one screen to be a scaled copy of the other.
+RESCALE_SLACK = 0.03
+# The pixel densities that displays have. A full-page screenshot shows its density in its width alone.
+DENSITIES = (2, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    rgb: Pixels
+    scale: float = 1.0
+    """Pixels of the file for each pixel here."""
+    painted: Pixels | None = None
+    """A mask of where an agent's marks were painted out, in either screen. Nothing there is known."""
+
+    @cached_property
+    def grey(self) -> Pixels:
+        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+
+    @cached_property
+    def box(self) -> Box:
+        return Box(0, 0, self.rgb.shape[1], self.rgb.shape[0])
+
+    def crop(self, box: Box) -> Pixels:
+        return cut(self.rgb, box)
+
+    def background(self, box: Box) -> Pixels:
+        """The colour around a box."""
+        patch = self.crop(grown(box, 1))
+        rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
+        middle = len(rim) // 2
+        colour: Pixels = np.partition(rim, middle, axis=0)[middle].astype(np.float32)
+        return colour
+
+    def unknown(self, box: Box) -> float:
+        """The share of a box that was painted out."""
+        return 0.0 if self.painted is None else float(cut(self.painted, box).mean())
+
+    def in_file(self, box: Box) -> Box:
+        return Box(*(round(edge * self.scale) for edge in common(box, self.box)))
+
+
+def cut(pixels: Pixels, box: Box) -> Pixels:
+    """The pixels of a box. Beyond the image, its outermost pixels repeat."""
+    height, width = pixels.shape[:2]
+    if box.x0 >= 0 and box.y0 >= 0 and box.x1 <= width and box.y1 <= height:
+        return pixels[box.y0 : box.y1, box.x0 : box.x1]
+    if box.x1 > 0 and box.x0 < width and box.y1 > 0 and box.y0 < height and box.area:
+        inside = pixels[max(box.y0, 0) : box.y1, max(box.x0, 0) : box.x1]
+        beyond = (max(edge, 0) for edge in (-box.y0, box.y1 - height, -box.x0, box.x1 - width))
+        top, bottom, left, right = beyond
+        return cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_REPLICATE)
+    rows = np.arange(box.y0, box.y1).clip(0, height - 1)
+    columns = np.arange(box.x0, box.x1).clip(0, width - 1)
+    padded: Pixels = pixels[rows[:, None], columns]
+    return padded
+
+
+def strongest(channels: Pixels) -> Pixels:
+    """The largest of each pixel's three channels."""
+    red, green, blue = cv2.split(channels)
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def outlines_of(mask: Pixels) -> list[Pixels]:
+    """The outer contour of each connected part of a mask. On sparse masks this beats labelling threefold."""
+    contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    return [contours[index] for index in np.flatnonzero(family[0, :, 3] < 0)[::-1]] if contours else []
+
+
+def boxes_of(mask: Pixels) -> list[Box]:
+    """The bounds of each connected part of a mask."""
+    return [
+        Box(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines_of(mask))
+    ]
+
+
+def kernel(width: int, height: int) -> Pixels:
+    return np.ones((height, width), np.uint8)
+
+
+def at_one_scale(before: Pixels, after: Pixels) -> tuple[Screen, Screen]:
+    """Shrinks the denser screenshot, if one is a scaled copy of the other."""
+    small, large = sorted((before, after), key=lambda pixels: pixels.shape[1])
+    across, down = large.shape[1] / small.shape[1], large.shape[0] / small.shape[0]
+    alike = across >= MIN_RESCALE and abs(down / across - 1) <= RESCALE_SLACK
+    denser = round(across) in DENSITIES and abs(across / round(across) - 1) <= RESCALE_SLACK / 3
+    if not (alike or denser):
+        return Screen(before), Screen(after)
+    scale = round(across) if denser else across
+    size = max(1, round(large.shape[1] / scale)), max(1, round(large.shape[0] / scale))
+    shrunk = Screen(cv2.resize(large, size, interpolation=cv2.INTER_AREA), scale)
+    return (shrunk, Screen(after)) if large is before else (Screen(before), shrunk)

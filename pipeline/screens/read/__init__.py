@@ -1,0 +1,1 @@
+"""What a piece says, and what type of element it is."""

@@ -1,0 +1,116 @@
+"""RapidOCR's PP-OCR models, run on one crop at a time and never twice on the same one.
+
+RapidOCR's own wrapper pads every line to 320 pixels and scales every image up to 736, which on small
+crops costs several times the reading itself. So its models run directly on onnxruntime.
+"""
+
+import hashlib
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import msgspec
+import numpy as np
+
+from pipeline.errors import PipelineError
+from pipeline.screens.model import Box, Cache
+from pipeline.screens.pixels.geometry import common, grown
+from pipeline.screens.pixels.screen import Pixels, boxes_of
+from pipeline.screens.read.ocr_models import Models
+
+# The recogniser's input height, and the detector's stride.
+LINE_HEIGHT, STRIDE = 48, 32
+# The detector marks the core of a line. These are PP-OCR's bounds for it, and how far a line extends it.
+CORE, CONFIDENT_CORE, UNCLIP = 0.3, 0.5, 1.4
+# Large areas are detected in tiles, at full sharpness. They overlap by more than a line is tall.
+TILE, TILE_OVERLAP = 1024, 128
+
+
+class Reading(NamedTuple):
+    text: str
+    confidence: float
+
+
+class Ocr:
+    def __init__(self, models: Models, cache: Cache, version: str) -> None:
+        self.models, self.cache, self.version = models, cache, version
+
+    def read(self, line: Pixels) -> Reading:
+        """The text of an image that holds one line."""
+        key = self._key("line", line)
+        if known := self.cache.get(key):
+            return msgspec.json.decode(known, type=Reading)
+        width = max(LINE_HEIGHT // 2, round(line.shape[1] * LINE_HEIGHT / line.shape[0]))
+        scaled = cv2.resize(line, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
+        chances = _run(self._recogniser, scaled)
+        best = chances.argmax(axis=1)
+        kept = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
+        text = " ".join("".join(self._alphabet[index] for index in best[kept]).split())
+        reading = Reading(text, round(float(chances[kept, best[kept]].mean()), 3) if text else 0.0)
+        self.cache.put(key, msgspec.json.encode(reading))
+        return reading
+
+    def find_lines(self, area: Pixels) -> list[Box]:
+        """The lines of text in an image that may hold anything."""
+        key = self._key("area", area)
+        if known := self.cache.get(key):
+            return msgspec.json.decode(known, type=list[Box])
+        height, width = area.shape[:2]
+        chances = np.zeros((height, width), np.float32)
+        for y in range(0, max(1, height - TILE_OVERLAP), TILE - TILE_OVERLAP):
+            for x in range(0, max(1, width - TILE_OVERLAP), TILE - TILE_OVERLAP):
+                tile, known_part = area[y : y + TILE, x : x + TILE], chances[y : y + TILE, x : x + TILE]
+                rows, columns = tile.shape[:2]
+                padded = np.pad(tile, ((0, -rows % STRIDE), (0, -columns % STRIDE), (0, 0)), mode="edge")
+                np.maximum(known_part, _run(self._detector, padded)[0, :rows, :columns], out=known_part)
+        lines = [
+            common(grown(core, round(UNCLIP * core.area / (2 * (core.width + core.height)))), whole)
+            for whole in [Box(0, 0, width, height)]
+            for core in boxes_of((chances > CORE).view(np.uint8))
+            if core.height > 2 and chances[core.y0 : core.y1, core.x0 : core.x1].mean() > CONFIDENT_CORE
+        ]
+        self.cache.put(key, msgspec.json.encode(lines))
+        return lines
+
+    def _key(self, kind: str, pixels: Pixels) -> str:
+        return f"{kind}:{self.version}:{pixels.shape[1]}:{hashlib.sha256(pixels.tobytes()).hexdigest()}"
+
+    @cached_property
+    def _recogniser(self) -> Any:
+        return _load(self.models.recogniser)
+
+    @cached_property
+    def _detector(self) -> Any:
+        return _load(self.models.detector)
+
+    @cached_property
+    def _alphabet(self) -> list[str]:
+        listed = self._recogniser.get_modelmeta().custom_metadata_map.get("character")
+        if not listed:
+            raise PipelineError(
+                f"The OCR model {self.models.recogniser} lists no characters. Use one of RapidOCR's."
+            )
+        return ["", *listed.removesuffix("\n").split("\n"), " "]
+
+
+def _load(path: Path) -> Any:
+    # Read when the library starts; without it, onnxruntime reports to its makers.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        raise PipelineError(f"The OCR model {path} cannot be loaded: {error}") from error
+
+
+def _run(session: Any, rgb: Pixels) -> Pixels:
+    planes = rgb.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C") / 127.5 - 1
+    result: Pixels = session.run(None, {session.get_inputs()[0].name: planes})[0][0]
+    return result

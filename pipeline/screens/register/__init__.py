@@ -1,0 +1,1 @@
+"""What went where, and what each screen can show."""

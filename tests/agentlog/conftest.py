@@ -1,3 +1,0 @@
-from tests.compare.conftest import archive
-
-__all__ = ["archive"]

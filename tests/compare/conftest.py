@@ -1,8 +1,0 @@
-import pytest
-
-from tests.compare.archive import Archive
-
-
-@pytest.fixture
-def archive(tmp_path):
-    return Archive(tmp_path)
