@@ -17,6 +17,7 @@ lint: dev
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy" --strict
+	"$(BIN)/lint-imports" --no-cache
 
 bench: dev
 	"$(BIN)/python" -m benchmarks $(ARGS)

@@ -4,7 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pipeline.adhoc.results import ElementChange, ScreenshotDiff, TraceDiff
-from pipeline.api import RunResult, accept, diff, pack, prune, query, report, run
+from pipeline.api.deciding import accept
+from pipeline.api.diffing import diff
+from pipeline.api.history import prune, query
+from pipeline.api.packing import pack
+from pipeline.api.running import RunResult, report, run
 from pipeline.errors import InputError, PipelineError, SettingsError
 
 __version__ = "0.1.0"

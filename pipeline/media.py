@@ -33,6 +33,8 @@ class Shot(NamedTuple):
 
     digest: str
     data: bytes
+    elements: bytes | None = None
+    """What the page said of itself, if recorded: a JSON list of role, text, value, box and state."""
 
     @classmethod
     def of(cls, data: bytes) -> "Shot":

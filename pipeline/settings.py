@@ -8,11 +8,13 @@ import msgspec
 
 Align = Literal["best", "positional"]
 FailOn = Literal["minor", "moderate", "severe"]
+Mode = Literal["exact", "live"]
 ExecutorName = Literal["local", "ray"]
 PAIR_BY = re.compile(r"path|session_tag|tag:.+")
 
 _Hamming = Annotated[int, msgspec.Meta(ge=0, le=64)]
 _Cosine = Annotated[float, msgspec.Meta(ge=-1, le=1)]
+_Language = Annotated[str, msgspec.Meta(pattern=r"^[a-z]{2}$")]
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 
@@ -43,6 +45,7 @@ class IgnoreRule(Section, frozen=True, kw_only=True):
     text: _Text | None = None
     rect: tuple[int, int, int, int] | None = None
     traces: _Text = "*"
+    url: _Text | None = None
 
     def __post_init__(self) -> None:
         if self.name == "accepted":
@@ -70,9 +73,11 @@ class ScreenSettings(Section, frozen=True, kw_only=True):
 
     ocr_models: _Text | None = None
     agent_marks: bool = False
+    languages: tuple[_Language, ...] = ()
 
 
 class Settings(Section, frozen=True, kw_only=True):
+    mode: Mode | None = None
     align: Align = "best"
     elements: bool = True
     pair_by: str = "path"
@@ -81,6 +86,7 @@ class Settings(Section, frozen=True, kw_only=True):
     default_ignores: bool = True
     ignore: tuple[IgnoreRule, ...] = ()
     accepted: _Text | None = None
+    dashboard_url: Annotated[str, msgspec.Meta(pattern=r"^https?://[^\s<>()]+$")] | None = None
     fail_on: FailOn | None = None
     workers: Annotated[int, msgspec.Meta(ge=1)] | None = None
     executor: ExecutorName = "local"
@@ -95,12 +101,16 @@ class Settings(Section, frozen=True, kw_only=True):
 
     def affecting_rows(self) -> dict[str, object]:
         """The settings without those that only say how the job is run."""
-        operational = ("fail_on", "workers", "executor", "cache_megabytes", "stall_seconds")
+        operational = ("fail_on", "workers", "executor", "cache_megabytes", "stall_seconds", "dashboard_url")
         return {
             name: value for name, value in msgspec.structs.asdict(self).items() if name not in operational
         }
 
-    def rules_for(self, trace: str) -> tuple[IgnoreRule, ...]:
-        """The ignore rules that apply to one trace."""
-        own = tuple(rule for rule in self.ignore if fnmatchcase(trace, rule.traces))
+    def rules_for(self, trace: str, url: str | None = None) -> tuple[IgnoreRule, ...]:
+        """The ignore rules that apply to one step of a trace. One that names a `url` needs the step's."""
+        own = tuple(
+            rule
+            for rule in self.ignore
+            if fnmatchcase(trace, rule.traces) and (not rule.url or (url and fnmatchcase(url, rule.url)))
+        )
         return own + DEFAULT_IGNORES if self.default_ignores else own

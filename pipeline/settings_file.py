@@ -24,7 +24,12 @@ _SECTIONS: dict[str, type[msgspec.Struct]] = {
     "screens": ScreenSettings,
     "ignore": IgnoreRule,
 }
-_CHOICES = {"align": "best, positional", "fail_on": "minor, moderate, severe", "executor": "local, ray"}
+_CHOICES = {
+    "mode": "exact, live",
+    "align": "best, positional",
+    "fail_on": "minor, moderate, severe",
+    "executor": "local, ray",
+}
 
 
 def load_settings(config: Config = None, **overrides: object) -> Settings:

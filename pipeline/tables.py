@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pyarrow as pa
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 TEXT, BOOL, INT, LONG, FLOAT = pa.string(), pa.bool_(), pa.int32(), pa.int64(), pa.float64()
 TIME = pa.timestamp("us", tz="UTC")
@@ -60,6 +60,10 @@ RUNS = Table(
         Column("score_seconds", FLOAT, "Time spent on hashes and embeddings, summed over shards."),
         Column("screens_seconds", FLOAT, "Time spent comparing screens, summed over shards."),
         Column("write_seconds", FLOAT, "Time spent writing Parquet, summed over shards."),
+        Column("mode", TEXT, "`exact` or `live`."),
+        Column(
+            "baselines", TEXT, "Every `--baseline`, oldest first, as a JSON list. `baseline` is the last."
+        ),
     ),
 )
 
@@ -75,6 +79,16 @@ TRACES = Table(
         Column("severity", TEXT, "The worst `severity` of its pairs. Null if it could not be judged."),
         Column("drift", TEXT, "The worst `drift` of its pairs. Null if it could not be judged: not clean."),
         Column("first_drift_index", INT, "The `pair_index` of the first pair whose `drift` is not none."),
+        Column("baseline_runs", INT, "How many baseline runs it was judged against."),
+        Column("ending", TEXT, "`same`; `changed`, the same page with a change that counts; or `elsewhere`."),
+        Column("route", TEXT, "`same`, `detour` (it rejoined) or `diverged`."),
+        Column("cause", TEXT, "For a flagged trace, `site` or `agent`."),
+        Column("cause_index", INT, "The `pair_index` that shows the cause, where a reader should start."),
+        Column("outcome", TEXT, "The ending, the route and the cause, in one sentence."),
+        Column("task", TEXT, "What the agent was asked, as recorded."),
+        *_sides("answer", TEXT, "The {side}'s final answer, as recorded."),
+        *_sides("success", BOOL, "Whether the {side} recorded a success."),
+        *_sides("final_action", TEXT, "The {side}'s last action, if no screenshot follows it."),
     ),
 )
 
@@ -104,11 +118,27 @@ PAIRS = Table(
         Column("context_similarity", FLOAT, "The share of elements that both screens hold, if measured."),
         Column("context_changed", BOOL, "Whether the candidate shows another page altogether."),
         Column("scroll_dy", INT, "How far the content moved down, in pixels. Negative is up."),
-        Column("fingerprint", TEXT, "Names a navigation, a blank screen or an unmatched step across runs."),
+        Column("fingerprint", TEXT, "Names a finding about the whole step across runs. See `finding_kind`."),
         Column("ignored_by", TEXT, "`accepted` if the pair's own `fingerprint` was accepted."),
         *_sides("action", TEXT, "The agent's last action before the {side}'s screen."),
         *_sides("width", INT, "The {side} image's width, if it was opened."),
         *_sides("height", INT, "The {side} image's height, if it was opened."),
+        Column(
+            "finding_kind",
+            TEXT,
+            "What the pair's own `fingerprint` names: `navigation`, `blank`, `unmatched`, `unmatched_trace`, "
+            "`resized`, `moved`, `missed_milestone`, `ended_elsewhere`, `loop`, `other_value`, "
+            "`other_answer` or `failed`.",
+        ),
+        Column("baseline_run", TEXT, "The baseline run that this step's partner is from."),
+        Column("partner_path", TEXT, "That run's trace file."),
+        Column("milestone", BOOL, "Whether every baseline passes this page. Live mode only."),
+        Column("detour", BOOL, "Whether the step is a detour, a dialog or a loading screen. Live mode only."),
+        Column("page", TEXT, "The page's most prominent line in the baselines. Live mode only."),
+        Column("varied_share", FLOAT, "The share of the screen that was taken as variation. Live mode only."),
+        *_sides("url", TEXT, "The {side} step's URL, as recorded."),
+        *_sides("action_name", TEXT, "The name of the {side}'s action."),
+        *_sides("arguments", TEXT, "The arguments of the {side}'s action, as JSON."),
     ),
 )
 
@@ -139,7 +169,10 @@ ELEMENT_CHANGES = Table(
         ),
         Column("drift", TEXT, "The verdict that this change alone gives. `none` if it is ignored."),
         Column("fingerprint", TEXT, "Equal for the same change in any trace or run."),
-        Column("ignored_by", TEXT, "The ignore rule that hides the change, or `accepted`."),
+        Column("ignored_by", TEXT, "The ignore rule that hides the change, `accepted`, or `varies`."),
+        Column("aspect", TEXT, "Of a `visual` change: `colour`, `style`, `state`, `picture` or `layout`."),
+        Column("region", TEXT, "Equal for the rows of one pair that are one thing to a reader: one finding."),
+        Column("variation", TEXT, "The kind of variation, if `ignored_by` is `varies`."),
     ),
 )
 

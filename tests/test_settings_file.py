@@ -55,7 +55,7 @@ def test_a_file_as_people_type_and_save_it(tmp_path, data):
         ("[thresholds]\nhaming_none = 3", "`haming_none` under [thresholds]. Did you mean `hamming_none`?"),
         ("agent_marks = true", "`agent_marks` belongs under [screens]"),
         ('[screens]\nfail_on = "minor"', "`fail_on` belongs at the top"),
-        ("colour = 1", "unknown setting `colour`. The choices are align,"),
+        ("colour = 1", "unknown setting `colour`. The choices are mode, align,"),
         ('fail_on = "minor"\nfail-on = "severe"', "`fail_on` is set twice"),
         ('align = "closest"', "The choices are best, positional"),
         ('pair_by = "tag:"', "`pair_by` is `path`, `session_tag` or `tag:NAME`"),

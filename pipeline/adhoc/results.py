@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from pipeline.levels import Level
-from pipeline.screens.model import ChangeKind, Element, ElementType
+from pipeline.screens.model import Aspect, ChangeKind, Element, ElementType
 
 
 class ElementChange(Struct, frozen=True, kw_only=True):
@@ -29,6 +29,9 @@ class ElementChange(Struct, frozen=True, kw_only=True):
     drift: Level
     fingerprint: str
     ignored_by: str | None
+    aspect: Aspect | None = None
+    region: str | None = None
+    variation: str | None = None
 
 
 class ScreenshotDiff(Struct, frozen=True, kw_only=True):

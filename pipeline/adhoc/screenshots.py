@@ -5,6 +5,8 @@ from msgspec.structs import asdict, replace
 from pipeline.adhoc.results import ElementChange, ScreenshotDiff
 from pipeline.adhoc.text import screenshot_lines
 from pipeline.agentlog.store import MAX_IMAGE_BYTES
+from pipeline.compare.decided import decided_diff
+from pipeline.decisions.model import Decisions
 from pipeline.errors import InputError
 from pipeline.media import ImageError, Shot
 from pipeline.screens.engine import Engine
@@ -18,14 +20,14 @@ BYTES_PER_TOKEN = 4
 
 
 def diff_screenshots(
-    before: Location, after: Location, settings: Settings, accepted: frozenset[str]
+    before: Location, after: Location, settings: Settings, decisions: Decisions
 ) -> ScreenshotDiff:
     shots = _shot(before), _shot(after)
     try:
         seen = Engine(settings.screens).inspect(*shots, settings.rules_for(""))
     except ImageError as error:
         raise InputError(f"{after if error.digest == shots[1].digest else before}: {error}") from error
-    screens = seen.diff.accepting(accepted)
+    screens = decided_diff(seen.diff, decisions)
     diff = ScreenshotDiff(
         state_id=f"phash:{seen.after_phash}",
         delta_from=f"phash:{seen.before_phash}",

@@ -8,6 +8,7 @@ from pipeline.adhoc.results import TraceDiff
 from pipeline.agentlog.pairing import pair_files
 from pipeline.agentlog.store import find_stores
 from pipeline.compare.traces import compare_traces
+from pipeline.decisions.model import Decisions
 from pipeline.errors import InputError
 from pipeline.screens.engine import Engine
 from pipeline.settings import Settings
@@ -15,7 +16,7 @@ from pipeline.storage import Location
 
 
 def diff_traces(
-    before: Location, after: Location, blobs: Sequence[Location], settings: Settings, accepted: frozenset[str]
+    before: Location, after: Location, blobs: Sequence[Location], settings: Settings, decisions: Decisions
 ) -> TraceDiff:
     stores = blobs or list(dict.fromkeys([*_nearest_stores(before), *_nearest_stores(after)]))
     compared = compare_traces(
@@ -23,7 +24,7 @@ def diff_traces(
         settings=settings,
         stores=stores,
         engine=Engine(settings.screens),
-        accepted=accepted,
+        decisions=decisions,
     )
     rows = {
         name: table.drop_columns(["run_id", "trace"]).to_pylist() for name, table in compared.tables.items()

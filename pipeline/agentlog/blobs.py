@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from pipeline.agentlog.actions import Action
 from pipeline.agentlog.problems import Problem
 
 ID_PREFIX = "sha256:"
@@ -21,10 +22,12 @@ class Blob(msgspec.Struct, gc=False):
     blob_id: str
     known: bool
     mime: str | None
-    action: str | None
+    action: Action | None
     dhash: int | None = None
     embedding: bytes | None = None
     inline: bool = False
+    url: str | None = None
+    elements: bytes | None = None
 
     @property
     def digest(self) -> str:
@@ -53,7 +56,7 @@ def is_blob_id(text: str) -> bool:
     return _BLOB_ID.fullmatch(text) is not None
 
 
-def read_blob_ref(raw: msgspec.Raw, line: int, action: str | None, problems: list[Problem]) -> Blob:
+def read_blob_ref(raw: msgspec.Raw, line: int, action: Action | None, problems: list[Problem]) -> Blob:
     """`uri` is never read: it could name any path or host, and the id alone finds the bytes."""
     try:
         payload = _decode_payload(raw)

@@ -23,6 +23,10 @@ class TraceFile(Struct, frozen=True, gc=False):
     url: str
     size: int
     stamp: str
+    run: str = ""
+    """The baseline run that it is part of."""
+    era: int = 0
+    """Grows each time that a change to this trace is promoted. What differs across eras is no variation."""
 
 
 def is_trace_name(name: str) -> bool:

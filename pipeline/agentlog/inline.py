@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 
+from pipeline.agentlog.actions import Action
 from pipeline.agentlog.blobs import ID_PREFIX, REDACTION, Blob
 from pipeline.agentlog.history import History
 from pipeline.agentlog.problems import Problem
@@ -33,7 +34,9 @@ class InlineImages:
         self._by_text: dict[tuple[int, int], _Image] = {}
         self._history = History(self._find)
 
-    def new_blobs(self, record: Record, line: int, action: str | None, problems: list[Problem]) -> list[Blob]:
+    def new_blobs(
+        self, record: Record, line: int, action: Action | None, problems: list[Problem]
+    ) -> list[Blob]:
         """The screenshots that the agent first sees in this record."""
         blobs = []
         for blob_id, mime, fault in self._history.new_in(record.kind, decode_json(record.payload)):

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import zip_longest
@@ -9,7 +10,7 @@ from itertools import zip_longest
 from msgspec import Struct
 
 from pipeline.agentlog.blobs import REDACTION
-from pipeline.agentlog.files import TraceFile, find_traces, path_key, printable, trace_file
+from pipeline.agentlog.files import TraceFile, path_key, printable, trace_file
 from pipeline.agentlog.problems import Problem, Refusal
 from pipeline.agentlog.reader import tags_of
 from pipeline.agentlog.records import decode_json, read_records
@@ -17,6 +18,9 @@ from pipeline.storage import Location
 
 # Reading a first line is all waiting, in a bucket.
 _HEADER_THREADS = 16
+
+# The traces of one run, by their relative paths.
+Archive = Mapping[str, TraceFile]
 
 
 class TracePair(Struct, frozen=True, gc=False):
@@ -26,31 +30,36 @@ class TracePair(Struct, frozen=True, gc=False):
     baseline: TraceFile | None
     candidate: TraceFile | None
     fault: Problem | None = None
+    earlier: tuple[TraceFile, ...] = ()
+    """The same trace in older baseline runs, oldest first. `baseline` is the newest."""
 
     @property
     def size(self) -> int:
-        return sum(file.size for file in (self.baseline, self.candidate) if file)
+        return sum(file.size for file in (*self.earlier, self.baseline, self.candidate) if file)
 
 
-def pair_traces(baseline: Location, candidate: Location, pair_by: str) -> list[TracePair]:
-    """Every file is in exactly one pair, and no two pairs have the same key. Sorted by key."""
-    groups: dict[tuple[str, bool], tuple[list[TraceFile], list[TraceFile]]] = defaultdict(lambda: ([], []))
-    for side, archive in enumerate((baseline, candidate)):
-        files = find_traces(archive)
+def pair_traces(baselines: Sequence[Archive], candidate: Archive, pair_by: str) -> list[TracePair]:
+    """No two pairs have the same key. Sorted by key. `baselines` come oldest first."""
+    groups: dict[tuple[str, bool], list[list[TraceFile]]] = defaultdict(
+        lambda: [[] for _ in range(len(baselines) + 1)]
+    )
+    for side, files in enumerate((*baselines, candidate)):
         for (path, file), key in zip(files.items(), _keys(files, pair_by), strict=True):
             groups[key or path_key(path), key is None][side].append(file)
 
     names = {key for key, _ in groups}
     pairs: dict[str, TracePair] = {}
-    for (key, keyless), (befores, afters) in sorted(groups.items()):
-        fault = _no_key(pair_by) if keyless else _shared_key(key, befores, afters)
+    for (key, keyless), (*runs, afters) in sorted(groups.items()):
+        *older, befores = [run for run in runs if run] or [[]]
+        fault = _no_key(pair_by) if keyless else _shared_key(key, max([befores, *older], key=len), afters)
+        earlier = () if fault else tuple(run[0] for run in older)
         copy = 1
         for before, after in zip_longest(befores, afters):
             name = key
             while name in pairs or (name != key and name in names):
                 copy += 1
                 name = f"{key} ({copy})"
-            pairs[name] = TracePair(name, before, after, fault)
+            pairs[name] = TracePair(name, before, after, fault, earlier)
     return [pairs[name] for name in sorted(pairs)]
 
 
@@ -58,7 +67,7 @@ def pair_files(before: Location, after: Location) -> TracePair:
     return TracePair(path_key(after.name), trace_file(before), trace_file(after))
 
 
-def _keys(files: dict[str, TraceFile], pair_by: str) -> list[str | None]:
+def _keys(files: Archive, pair_by: str) -> list[str | None]:
     if pair_by == "path":
         return [path_key(path) for path in files]
     with ThreadPoolExecutor(_HEADER_THREADS) as pool:

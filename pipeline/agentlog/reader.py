@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from pipeline.agentlog import inline
-from pipeline.agentlog.actions import action_of
+from pipeline.agentlog.actions import Action, action_of
 from pipeline.agentlog.blobs import Blob, read_blob_ref
 from pipeline.agentlog.problems import Problem, Refusal
 from pipeline.agentlog.records import Record, decode_json, read_records
@@ -24,6 +24,16 @@ class Trace:
     blobs: list[Blob] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     images: inline.InlineImages | None = None
+    task: str | None = None
+    answer: str | None = None
+    success: bool | None = None
+    actions: list[tuple[int, Action]] = field(default_factory=list)
+    """Every action, with how many steps came before it. Several may lie between two screenshots."""
+
+    @property
+    def final_action(self) -> Action | None:
+        """The last action, if no screenshot follows it."""
+        return self.actions[-1][1] if self.actions and self.actions[-1][0] == len(self.blobs) else None
 
     def close(self) -> None:
         if self.images:
@@ -65,7 +75,9 @@ def _read_steps(trace: Trace) -> None:
         if kind == "blob_ref":
             blobs.append(read_blob_ref(record.payload, line, action, problems))
         elif kind == "chat_response" or kind == "tool_call":
-            action = action_of(kind, record.payload) or action
+            if called := action_of(kind, record.payload):
+                action = called
+                trace.actions.append((len(blobs), called))
         elif kind == "metadata":
             trace.tags = tags_of(record) | trace.tags
         if images and kind in inline.KINDS:

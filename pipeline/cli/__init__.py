@@ -6,7 +6,7 @@ import signal
 import sys
 import traceback
 
-from pipeline.cli.commands import app
+from pipeline.cli.app import app
 from pipeline.cli.terminal import show_log, tell
 from pipeline.errors import PipelineError
 

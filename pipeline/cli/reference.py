@@ -4,7 +4,7 @@ from typing import Any
 
 from typer.main import get_command
 
-from pipeline.cli.commands import app
+from pipeline.cli.app import app
 
 HEAD = """\
 # Commands

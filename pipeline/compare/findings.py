@@ -1,6 +1,6 @@
 """What the pixels say of one aligned pair, or of one unmatched step."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from pipeline.compare.images import Fault, Images, Step
 from pipeline.levels import Level
 from pipeline.media import ImageError, Shot
 from pipeline.screens.engine import Engine
-from pipeline.screens.model import ACCEPTED, Change, fingerprint
+from pipeline.screens.model import Change, ScreenDiff, fingerprint
 from pipeline.settings import IgnoreRule
 
 _FAULT_REASONS: dict[Fault, str] = {
@@ -36,17 +36,40 @@ class Finding(Struct, frozen=True, gc=False):
     baseline_height: int | None = None
     candidate_width: int | None = None
     candidate_height: int | None = None
+    finding_kind: str | None = None
     changes: tuple[Change, ...] = ()
+    diff: ScreenDiff | None = None
+    """What the other fields were made from, if two screens were compared."""
 
-
-def unmatched(what: str, side: str, identity: str, accepted: Container[str]) -> Finding:
-    """A step's `identity` is its bytes: were it its dHash, one acceptance would hide others."""
-    name, reason = fingerprint("unmatched", what, side, identity), f"{what} only in the {side}"
-    if name in accepted:
-        return Finding(
-            "unmatched", "none", f"{reason} ({ACCEPTED})", False, fingerprint=name, ignored_by=ACCEPTED
+    @classmethod
+    def of(cls, diff: ScreenDiff) -> "Finding":
+        return cls(
+            "compared",
+            diff.drift,
+            diff.reason,
+            diff.pixels_changed,
+            diff.context_similarity,
+            diff.context_changed,
+            diff.scroll_dy,
+            diff.fingerprint,
+            diff.ignored_by,
+            *diff.before_size,
+            *diff.after_size,
+            diff.finding_kind,
+            diff.changes,
+            diff,
         )
-    return Finding("unmatched", "severe", reason, fingerprint=name)
+
+
+def unmatched(what: str, side: str, identity: str) -> Finding:
+    """A step's `identity` is its bytes: were it its dHash, one acceptance would hide others."""
+    return Finding(
+        "unmatched",
+        "severe",
+        f"{what} only in the {side}",
+        fingerprint=fingerprint("unmatched", what, side, identity),
+        finding_kind="unmatched" if what == "step" else "unmatched_trace",
+    )
 
 
 def compare_steps(
@@ -55,7 +78,6 @@ def compare_steps(
     images: Images,
     engine: Engine,
     rules: Sequence[IgnoreRule],
-    accepted: Container[str],
 ) -> Finding:
     a, b = images.load(before), images.load(after)
     if a == b == "not_image":
@@ -66,26 +88,9 @@ def compare_steps(
     if not images.may_open(before, after):
         return _unchecked("crashed")
     try:
-        found = engine.compare(a, b, rules)
+        return Finding.of(engine.compare(a, b, rules))
     except ImageError as error:
         return _unchecked(images.reject(before if error.digest == a.digest else after, error))
-    diff = found.accepting(accepted)
-    # Otherwise an embedding would keep an accepted redesign flagged for ever.
-    all_accepted = diff.drift != found.drift and diff.drift in ("none", "minor")
-    return Finding(
-        "compared",
-        diff.drift,
-        diff.reason,
-        diff.pixels_changed and not all_accepted,
-        diff.context_similarity,
-        diff.context_changed,
-        diff.scroll_dy,
-        diff.fingerprint,
-        diff.ignored_by,
-        *diff.before_size,
-        *diff.after_size,
-        diff.changes,
-    )
 
 
 def _unchecked(fault: Fault) -> Finding:

@@ -51,7 +51,7 @@ class Images:
         except Refusal as refusal:
             return self._fail(step, refusal.problem.code, str(refusal)) if blob.may_be_image else "not_image"
         if data is not None:
-            return Shot(blob.digest, data)
+            return Shot(blob.digest, data, blob.elements)
         if blob.dhash is None and not (blob.mime or "").lower().startswith("image/"):
             return "not_image"
         return self._fail(step, "blob_corrupt", f"Blob {blob.digest} is not a PNG, JPEG, WebP or GIF image.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any
 
 import polars as pl
@@ -28,6 +29,9 @@ BLOBS = pa.schema(
         "known": BOOL,
         "mime": TEXT,
         "action": TEXT,
+        "action_name": TEXT,
+        "arguments": TEXT,
+        "url": TEXT,
         "dhash": pa.uint64(),
         "embedding": pa.large_binary(),
     }
@@ -38,10 +42,12 @@ _FINDINGS = pa.schema(
 )
 _TRACES = pa.schema(
     [
-        *(field for field in TRACES.schema if field.name.startswith(("trace", "status", *SIDES))),
+        *(field for field in TRACES.schema if field.name.startswith(("trace", "status", "task", *SIDES))),
         ("incomplete", BOOL),
     ]
 )
+_ACTION_COLUMNS = {"action": "words", "action_name": "name", "arguments": "arguments"}
+_NO_ACTION = SimpleNamespace(words=None, name=None, arguments=None)
 _BAD_EMBEDDING = (
     "The embedding is empty, zero, holds a null, or differs in length from its partner. Not used."
 )
@@ -74,6 +80,12 @@ class Rows:
                 continue
             path, where = printable(trace.url), {"trace": key, "side": side}
             row |= {f"{side}_path": path, f"{side}_blobs": len(trace.blobs) if trace.readable else None}
+            row |= {
+                "task": trace.task or row.get("task"),
+                f"{side}_answer": trace.answer,
+                f"{side}_success": trace.success,
+                f"{side}_final_action": (trace.final_action or _NO_ACTION).words,
+            }
             row["incomplete"] |= any(problem.incomplete for problem in trace.problems)
             self._tags += [where | {"key": name, "value": value} for name, value in trace.tags.items()]
             self._problems += [where | {"path": path} | asdict(problem) for problem in trace.problems]
@@ -124,7 +136,10 @@ class Rows:
 
 
 def blob_table(blobs: Sequence[Blob]) -> pa.Table:
-    return pa.table([list(map(attrgetter(name), blobs)) for name in BLOBS.names], schema=BLOBS)
+    actions = [blob.action or _NO_ACTION for blob in blobs]
+    columns = {name: list(map(attrgetter(field), actions)) for name, field in _ACTION_COLUMNS.items()}
+    columns |= {name: list(map(attrgetter(name), blobs)) for name in BLOBS.names if name not in columns}
+    return pa.table(columns, schema=BLOBS)
 
 
 def _embedding_problems(pairs: pl.DataFrame) -> list[dict[str, Any]]:
@@ -139,4 +154,7 @@ def _embedding_problems(pairs: pl.DataFrame) -> list[dict[str, Any]]:
 
 def _published(frame: pl.DataFrame, table: Table) -> pa.Table:
     columns = frame.with_columns(pl.col(pl.Enum).cast(pl.String), run_id=pl.lit(None, pl.String))
+    columns = columns.with_columns(
+        pl.lit(None).alias(name) for name in table.schema.names if name not in columns
+    )
     return columns.select(table.schema.names).to_arrow().cast(table.schema)

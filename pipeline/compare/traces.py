@@ -14,10 +14,13 @@ from pipeline.agentlog.reader import Trace, read_trace
 from pipeline.agentlog.store import BlobStore
 from pipeline.align.sketch import Sketch
 from pipeline.align.steps import Row, by_best_match, by_position, same_bytes
+from pipeline.compare.decided import Sighting, decided
 from pipeline.compare.findings import Finding, compare_steps, unmatched
 from pipeline.compare.images import Images, MayOpen, Step
 from pipeline.compare.mend import mend
 from pipeline.compare.tabulate import Rows
+from pipeline.decisions.model import NO_DECISIONS, Decisions
+from pipeline.media import Shot
 from pipeline.screens.engine import Engine
 from pipeline.screens.model import Cache
 from pipeline.settings import Settings
@@ -44,7 +47,7 @@ def compare_traces(
     settings: Settings,
     stores: Sequence[Location],
     engine: Engine,
-    accepted: frozenset[str] = frozenset(),
+    decisions: Decisions = NO_DECISIONS,
     cache: Cache | None = None,
     may_open: MayOpen | None = None,
 ) -> Compared:
@@ -75,19 +78,41 @@ def compare_traces(
             else:
                 aligned = by_position(before.blobs, after.blobs)
         with stage("screens"):
-            findings = _unmatched(pair, before, after, aligned, images, accepted)
+            findings = _unmatched(pair, before, after, aligned, images)
             if images:
-                rules = settings.rules_for(pair.key)
                 for index, (i, j) in enumerate(aligned):
                     if i is not None and j is not None and not same_bytes(before.blobs[i], after.blobs[j]):
                         steps = Step(before, before.blobs[i]), Step(after, after.blobs[j])
-                        findings[index] = compare_steps(*steps, images, engine, rules, accepted)
+                        rules = settings.rules_for(pair.key, after.blobs[j].url)
+                        findings[index] = compare_steps(*steps, images, engine, rules)
+            for index, finding in findings.items():
+                j = aligned[index][1]
+                step = None if j is None else Step(after, after.blobs[j])
+                findings[index] = decided(
+                    finding, decisions, _sighting(pair.key, step, images, engine, settings)
+                )
         rows.add(pair.key, status, traces, aligned, findings)
         for trace in filter(None, traces):
             trace.close()
     with stage("score"):
         tables = rows.tables(settings.thresholds)
     return Compared(tables, seconds)
+
+
+def _sighting(
+    key: str, step: Step | None, images: Images | None, engine: Engine, settings: Settings
+) -> Sighting:
+    def after() -> Shot | None:
+        shot = images.load(step) if images and step else None
+        return shot if isinstance(shot, Shot) else None
+
+    def against(reference: Shot) -> Finding:
+        shot = after()
+        assert shot
+        assert step
+        return Finding.of(engine.compare(reference, shot, settings.rules_for(key, step.blob.url)))
+
+    return Sighting(key, after, against)
 
 
 def _settle_status(pair: TracePair, before: Trace | None, after: Trace | None) -> str:
@@ -122,7 +147,6 @@ def _unmatched(
     after: Trace,
     aligned: Sequence[Row],
     images: Images | None,
-    accepted: frozenset[str],
 ) -> dict[int, Finding]:
     findings: dict[int, Finding] = {}
     if len(aligned) == len(before.blobs) == len(after.blobs):
@@ -140,5 +164,5 @@ def _unmatched(
         what, identity = (
             ("step", step.blob.blob_id) if pair.baseline and pair.candidate else ("trace", pair.key)
         )
-        findings[index] = unmatched(what, side, identity, accepted)
+        findings[index] = unmatched(what, side, identity)
     return findings

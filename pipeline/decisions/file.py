@@ -8,7 +8,9 @@ from typing import Annotated
 
 import msgspec
 
+from pipeline.decisions.model import Decisions
 from pipeline.errors import SettingsError
+from pipeline.settings import Settings
 from pipeline.storage import Location
 
 HEADER = "# Intended changes. They no longer count toward drift. Delete an entry to have it count again.\n"
@@ -24,9 +26,13 @@ class File(msgspec.Struct, forbid_unknown_fields=True):
     accepted: list[Entry] = []
 
 
-def read(file: Location) -> frozenset[str]:
-    """The accepted fingerprints: none if the file does not exist."""
-    return _parse(_text(file), file)
+def accepted_file(settings: Settings, out: Location) -> Location:
+    return Location(settings.accepted) if settings.accepted else out / "accepted.toml"
+
+
+def read(file: Location) -> Decisions:
+    """There are none if the file does not exist."""
+    return Decisions(_parse(_text(file), file))
 
 
 def add(file: Location, changes: Mapping[str, str], note: str | None = None) -> list[str]:

@@ -35,7 +35,7 @@ USER_CACHE = "~/.cache/pipeline"
 
 @dataclass(frozen=True)
 class Job:
-    baseline: Location
+    baselines: Sequence[Location]
     candidate: Location
     out: Location
     blobs: Sequence[Location]
@@ -53,13 +53,13 @@ def run_job(job: Job, progress: Progress, meanwhile: Callable[[], None]) -> str:
         raise PipelineError(
             f"--out {job.out}: DuckDB reads a backslash as a slash. Choose a name without one."
         )
-    if job.baseline == job.candidate:
+    if job.candidate in job.baselines:
         log.warning("--baseline and --candidate are one folder, so nothing can differ.")
     with ExitStack() as stack:
         executor = _executor(settings)
         stack.callback(executor.stop)
         with storage_errors("Cannot read the archives", "Nothing was published."):
-            plan = make_plan(job.baseline, job.candidate, job.blobs, settings, job.out)
+            plan = make_plan(job.baselines, job.candidate, job.blobs, settings, job.out)
         plan_seconds = time.perf_counter() - clock
         advice = "Nothing was published; earlier runs are unharmed. Mend that, and the same command resumes."
         stack.enter_context(storage_errors(f"Cannot write to {job.out}", advice))
@@ -70,7 +70,9 @@ def run_job(job: Job, progress: Progress, meanwhile: Callable[[], None]) -> str:
             "run_id": run_id,
             "started_at": started_at,
             "finished_at": datetime.now(UTC),
-            "baseline": job.baseline.url,
+            "baseline": job.baselines[-1].url,
+            "baselines": json.dumps([folder.url for folder in job.baselines], ensure_ascii=False),
+            "mode": plan.rules.settings.mode,
             "candidate": job.candidate.url,
             "blob_stores": json.dumps([store.url for store in plan.rules.stores], ensure_ascii=False),
             "tool_version": pipeline.__version__,

@@ -7,11 +7,15 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 import pipeline
+from pipeline.agentlog.files import find_traces
 from pipeline.agentlog.pairing import TracePair, pair_traces
 from pipeline.agentlog.store import find_stores
+from pipeline.baseline.sources import find_sources
 from pipeline.decisions import file as accepted
+from pipeline.decisions.model import Decisions
 from pipeline.screens.engine import code_version
 from pipeline.screens.read.ocr_models import find_models
 from pipeline.settings import ScreenSettings, Settings
@@ -36,13 +40,11 @@ class Rules:
 
     settings: Settings
     stores: tuple[Location, ...]
-    accepted: frozenset[str]
+    decisions: Decisions
 
 
 @dataclass(frozen=True)
 class Plan:
-    baseline: Location
-    candidate: Location
     pairs: Sequence[TracePair]
     rules: Rules
 
@@ -53,7 +55,7 @@ class Plan:
             code_digest(),
             settings.affecting_rows(),
             self.rules.stores,
-            sorted(self.rules.accepted),
+            self.rules.decisions.key(),
             _screens_version(settings.screens) if settings.elements else None,
         )
         digest = hashlib.sha256(msgspec.msgpack.encode(context))
@@ -68,17 +70,17 @@ class Plan:
 
 
 def make_plan(
-    baseline: Location, candidate: Location, blobs: Sequence[Location], settings: Settings, out: Location
+    baselines: Sequence[Location],
+    candidate: Location,
+    blobs: Sequence[Location],
+    settings: Settings,
+    out: Location,
 ) -> Plan:
-    pairs = pair_traces(baseline, candidate, settings.pair_by)
-    stores = tuple(blobs or find_stores(baseline, candidate))
-    return Plan(
-        baseline, candidate, pairs, Rules(settings, stores, accepted.read(accepted_file(settings, out)))
-    )
-
-
-def accepted_file(settings: Settings, out: Location) -> Location:
-    return Location(settings.accepted) if settings.accepted else out / "accepted.toml"
+    sources = find_sources(baselines)
+    settings = replace(settings, mode=settings.mode or sources.mode)
+    pairs = pair_traces(sources.runs, find_traces(candidate), settings.pair_by)
+    stores = tuple(blobs or find_stores(*baselines, candidate))
+    return Plan(pairs, Rules(settings, stores, accepted.read(accepted.accepted_file(settings, out))))
 
 
 def cut(weights: Sequence[int], workers: int, most: int) -> list[int]:

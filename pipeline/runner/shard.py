@@ -98,7 +98,7 @@ def run_shard(shard: Shard, beat: Beat) -> Finished:
         shard.pairs,
         settings=settings,
         stores=shard.rules.stores,
-        accepted=shard.rules.accepted,
+        decisions=shard.rules.decisions,
         engine=engine,
         cache=disk_cache,
         may_open=may_open,

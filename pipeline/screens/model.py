@@ -12,7 +12,10 @@ from pipeline.levels import LEVELS, Level, worst
 ElementType = Literal["button", "input", "select", "label", "heading", "error", "badge"]
 ChangeKind = Literal["appeared", "changed", "removed", "visual", "moved", "scrolled_in", "scrolled_out"]
 
+Aspect = Literal["colour", "style", "state", "picture", "layout"]
+
 ACCEPTED = "accepted"
+VARIES = "varies"
 MOVEMENTS = ("moved", "scrolled_in", "scrolled_out")
 
 
@@ -67,6 +70,10 @@ class Change(Struct, frozen=True, kw_only=True):
     before_value: str | None = None
     after_value: str | None = None
     ignored_by: str | None = None
+    aspect: Aspect | None = None
+    region: str | None = None
+    """Shared by the rows that are one thing to a reader. It is that thing's own fingerprint."""
+    variation: str | None = None
 
     @property
     def drift(self) -> Level:
@@ -93,6 +100,7 @@ class ScreenDiff(Struct, frozen=True, kw_only=True):
     context_similarity: float | None = None
     context_changed: bool = False
     scroll_dy: int = 0
+    finding_kind: str | None = None
     fingerprint: str | None = None
     ignored_by: str | None = None
 

@@ -69,7 +69,13 @@ class Comparison:
         if _is_blank(self.after) and not _is_blank(self.before):
             reader = Reader(layout_of(self.before), self.ocr)
             name = fingerprint("blank", *titles(reader, reader.layout.pieces, self.rules))
-            return self._diff("severe", "the screen went blank", context_similarity=0.0, fingerprint=name)
+            return self._diff(
+                "severe",
+                "the screen went blank",
+                context_similarity=0.0,
+                fingerprint=name,
+                finding_kind="blank",
+            )
 
         self.before, self.after = without_caret(self.before, self.after, area)
         motion, whole = self._track(area)
@@ -85,7 +91,12 @@ class Comparison:
             name = fingerprint("navigation", *moved_on.titles_before, None, *moved_on.titles_after)
             similarity = round(moved_on.similarity, 3)
             return self._diff(
-                "severe", cause, context_similarity=similarity, context_changed=True, fingerprint=name
+                "severe",
+                cause,
+                context_similarity=similarity,
+                context_changed=True,
+                fingerprint=name,
+                finding_kind="navigation",
             )
 
         found = settle(motion)

@@ -25,7 +25,9 @@ def read(archive):
 
 
 def summary(trace):
-    steps = [(blob.blob_id, blob.known, blob.dhash, blob.action) for blob in trace.blobs]
+    steps = [
+        (blob.blob_id, blob.known, blob.dhash, blob.action and blob.action.words) for blob in trace.blobs
+    ]
     return trace.tags, steps, trace.problems
 
 
@@ -152,12 +154,12 @@ def test_tags_that_are_not_strings_become_text(read):
 
 def test_each_screen_has_the_action_before_it():
     trace = read_trace(str(SHADOW / "shop/baseline/same.agentlog"))
-    assert [blob.action for blob in trace.blobs][:2] == ['goto(page="home")', 'goto(page="cart")']
+    assert [blob.action.words for blob in trace.blobs][:2] == ['goto(page="home")', 'goto(page="cart")']
 
 
 def test_a_long_action_is_shortened(read):
     trace = read([record("tool_call", {"tool_name": "type", "arguments": {"text": "x" * 999}}), ref("a")])
-    assert trace.blobs[0].action == 'type(text="' + "x" * 188 + "…"
+    assert trace.blobs[0].action.words == 'type(text="' + "x" * 188 + "…"
 
 
 @pytest.mark.parametrize("name", ["langfuse", "otel", "py_unicode_numbers", "replay", "ts_sdk"])

@@ -53,7 +53,7 @@ def test_shadow_parses_and_diffs_what_the_recorder_writes(tmp_path):
     assert b[3]["payload"]["phash"] == compute_phash_dhash64(CART)
     assert BlobStore.at(tmp_path / "blobs").get(blob_id(CART)) == CART
     trace = read_trace(str(tmp_path / "b.agentlog"))
-    assert (trace.tags, trace.blobs[0].action) == ({"task": "buy"}, 'goto(page="home")')
+    assert (trace.tags, trace.blobs[0].action.words) == ({"task": "buy"}, 'goto(page="home")')
 
 
 def test_a_crashed_agent_leaves_a_readable_trace(tmp_path):

@@ -88,7 +88,7 @@ def test_an_accepted_change_no_longer_fails_the_run(tmp_path, cli):
     ],
 )
 def test_exit_codes_of_a_published_run(drift, incomplete, fail_on, code):
-    assert pipeline.api.exit_code(drift, incomplete, fail_on) == code
+    assert pipeline.levels.exit_code(drift, incomplete, fail_on) == code
 
 
 def test_a_wrong_blob_store_does_not_turn_a_night_green(night, cli, tmp_path):

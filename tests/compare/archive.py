@@ -13,8 +13,11 @@ from types import SimpleNamespace
 import imagehash
 from PIL import Image, ImageDraw
 
+from pipeline.agentlog.files import find_traces
 from pipeline.agentlog.pairing import pair_traces
+from pipeline.baseline.sources import find_sources
 from pipeline.compare.traces import compare_traces
+from pipeline.decisions.model import Decisions
 from pipeline.screens.engine import Engine
 from pipeline.settings import ScreenSettings, Settings
 from pipeline.storage import Location
@@ -76,16 +79,24 @@ def jsonl(records):
     return "".join(json.dumps(one, ensure_ascii=False) + "\n" for one in records).encode()
 
 
+def paired(root, pair_by="path"):
+    """Takes every folder whose name starts with `baseline` as one run."""
+    sources = find_sources(
+        [Location.of(folder) for folder in sorted(root.glob("baseline*")) or [root / "baseline"]]
+    )
+    return pair_traces(sources.runs, find_traces(Location.of(root / "candidate")), pair_by)
+
+
 def compare(root, stores, *, accepted=(), cache=None, may_open=None, **settings):
     """Every table as a list of rows."""
     settings = Settings(**settings)
-    pairs = pair_traces(Location.of(root / "baseline"), Location.of(root / "candidate"), settings.pair_by)
+    pairs = paired(root, settings.pair_by)
     compared = compare_traces(
         pairs,
         settings=settings,
         stores=[Location.of(store) for store in stores],
         engine=ENGINE,
-        accepted=frozenset(accepted),
+        decisions=Decisions(frozenset(accepted)),
         cache=cache,
         may_open=may_open,
     )

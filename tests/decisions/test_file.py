@@ -16,10 +16,10 @@ def path(tmp_path):
 
 def test_any_text_is_stored_as_it_is_and_a_change_only_once(path):
     text = 'a "b" \\ \n[[accepted]] \x7f\x00 新增 😀'
-    assert accepted.read(Location.of(path)) == frozenset()
+    assert accepted.read(Location.of(path)).accepted == frozenset()
     assert accepted.add(Location.of(path), {A: text}, note=text) == [A]
     assert accepted.add(Location.of(path), {A: "again", B: "other"}) == [B]
-    assert accepted.read(Location.of(path)) == {A, B}
+    assert accepted.read(Location.of(path)).accepted == {A, B}
     first, second = tomllib.loads(path.read_text("utf-8"))["accepted"]
     assert (first["change"], first["note"], second["change"]) == (text, text, "other")
 
@@ -29,7 +29,7 @@ def test_a_file_edited_on_windows_is_read_and_keeps_its_comments(path, encoding)
     typed = f"# Café redesign\r\n[[accepted]]\r\nfingerprint = ' {A.upper()}'\r\nticket = 12  # agreed"
     path.write_bytes(typed.encode(encoding))
     accepted.add(Location.of(path), {B: "other"})
-    assert accepted.read(Location.of(path)) == {A, B}
+    assert accepted.read(Location.of(path)).accepted == {A, B}
     assert path.read_bytes().startswith(typed.encode() + b"\r\n\r\n[[accepted]]\r\n")
 
 
