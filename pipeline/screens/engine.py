@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from pipeline.media import Shot
-from pipeline.screens.model import Cache, Inspection, ScreenDiff
+from pipeline.screens.model import Cache, Inspection, ScreenDiff, Stance
 from pipeline.screens.read.ocr_models import Models, find_models
+from pipeline.screens.recent import Recent
 from pipeline.settings import IgnoreRule, ScreenSettings
 
 if TYPE_CHECKING:
+    from pipeline.screens.page import Page
     from pipeline.screens.read.ocr import Ocr
     from pipeline.screens.stages import Comparison
 
@@ -25,22 +27,26 @@ __all__ = ["Cache", "Engine", "code_version"]
 
 # The libraries whose upgrade can move a pixel or a letter.
 LIBRARIES = ("onnxruntime", "opencv-python-headless", "pillow")
+# Enough for a step of a candidate and of each of its baselines, with their neighbours, at 1280x720.
+REMEMBERED_PIXELS = 24_000_000
+# Where no cache is given: about a hundred thousand lines of text.
+REMEMBERED_BYTES = 16 * 2**20
+
+PLAIN = Stance()
+_PACKAGE = Path(__file__).parent
 
 
 @cache
 def code_version() -> str:
     """Changes with any edit to this package, so that nothing stale is ever read from a cache."""
+    return _digest([*sorted(_PACKAGE.rglob("*.py")), _PACKAGE.with_name("media.py")])
+
+
+def _digest(sources: list[Path]) -> str:
     digest = hashlib.sha256(" ".join(version(name) for name in LIBRARIES).encode())
-    package = Path(__file__).parent
-    for source in (*sorted(package.rglob("*.py")), package.with_name("media.py")):
+    for source in sources:
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
-
-
-class _Memory(dict[str, bytes]):
-    """Stands in where no cache is given, so that one comparison still reads no crop twice."""
-
-    put = dict.__setitem__
 
 
 class Engine:
@@ -48,32 +54,62 @@ class Engine:
 
     def __init__(self, settings: ScreenSettings, cache: Cache | None = None) -> None:
         self.settings = settings
-        self.cache: Cache = _Memory() if cache is None else cache
+        self.cache: Cache = Recent[str, bytes](REMEMBERED_BYTES, _entry_size) if cache is None else cache
+        self._pages = Recent[tuple[str, bytes | None, bool], "Page"](
+            REMEMBERED_PIXELS, lambda page: page.screen.box.area
+        )
 
-    def compare(self, before: Shot, after: Shot, rules: Sequence[IgnoreRule]) -> ScreenDiff:
+    def compare(
+        self, before: Shot, after: Shot, rules: Sequence[IgnoreRule], stance: Stance = PLAIN
+    ) -> ScreenDiff:
         """Raises `ImageError` for a bad image, and `PipelineError` if the OCR models cannot be used."""
-        given = msgspec.json.encode([self.settings.agent_marks, [(r.name, r.text, r.rect) for r in rules]])
+        given = msgspec.json.encode(
+            [
+                (self.settings.agent_marks, self.settings.languages),
+                [(rule.name, rule.text, rule.rect) for rule in rules],
+                stance,
+                (before.elements, after.elements),
+            ]
+        )
         key = f"pair:{self.version}:{before.digest}:{after.digest}:{hashlib.sha256(given).hexdigest()[:16]}"
         if known := self.cache.get(key):
             return msgspec.json.decode(known, type=ScreenDiff)
-        diff = self._comparison(before, after, rules).run()
+        diff = self._comparison(before, after, rules, stance).run()
         self.cache.put(key, msgspec.json.encode(diff))
         return diff
 
-    def inspect(self, before: Shot, after: Shot, rules: Sequence[IgnoreRule]) -> Inspection:
+    def inspect(
+        self, before: Shot, after: Shot, rules: Sequence[IgnoreRule], stance: Stance = PLAIN
+    ) -> Inspection:
         """The same changes and verdict as `compare`, with every element of the later screen read too."""
         from pipeline.screens.inspection import inspect
 
-        return inspect(self._comparison(before, after, rules))
+        return inspect(self._comparison(before, after, rules, stance))
+
+    def page(self, shot: Shot, live: bool = False) -> "Page":
+        """One screen on its own. Recent ones are remembered, with all that was worked out about them."""
+        from pipeline.screens.page import Page
+        from pipeline.screens.pixels.decode import decode
+        from pipeline.screens.pixels.screen import Screen
+
+        key = (shot.digest, shot.elements, live)
+        if (page := self._pages.get(key)) is None:
+            page = Page(Screen(decode(shot)), self._ocr)
+            self._pages.put(key, page)
+        return page
 
     @cached_property
     def version(self) -> str:
         """Names the code and the models together."""
-        return f"{code_version()}-{self._models.digest()[:16]}"
+        return f"{code_version()}-{self._models_digest}"
 
     @cached_property
     def _models(self) -> Models:
         return find_models(self.settings.ocr_models)
+
+    @cached_property
+    def _models_digest(self) -> str:
+        return self._models.digest()[:16]
 
     @cached_property
     def _ocr(self) -> "Ocr":
@@ -82,10 +118,18 @@ class Engine:
         from pipeline.screens.read.ocr import Ocr
 
         cv2.setNumThreads(1)
-        return Ocr(self._models, self.cache, self.version)
+        # A line is keyed by its pixels, so it outlives any edit but to the code that reads it.
+        return Ocr(self._models, self.cache, f"{_digest([_PACKAGE / 'read/ocr.py'])}-{self._models_digest}")
 
-    def _comparison(self, before: Shot, after: Shot, rules: Sequence[IgnoreRule]) -> "Comparison":
-        from pipeline.screens.pixels.decode import decode
+    def _comparison(
+        self, before: Shot, after: Shot, rules: Sequence[IgnoreRule], stance: Stance
+    ) -> "Comparison":
         from pipeline.screens.stages import Comparison
 
-        return Comparison.of(decode(before), decode(after), self._ocr, rules, self.settings.agent_marks)
+        old, new = (self.page(shot, stance.live).screen.rgb for shot in (before, after))
+        return Comparison.of(old, new, self._ocr, rules, self.settings.agent_marks, stance)
+
+
+def _entry_size(value: bytes) -> int:
+    """With its key, and what Python adds to both."""
+    return len(value) + 300

@@ -57,6 +57,18 @@ class Element(Struct, frozen=True):
     value: str | None = None
 
 
+class Stance(Struct, frozen=True, kw_only=True):
+    """What the caller knows of a pair, beyond its pixels."""
+
+    live: bool = False
+    """Tolerate what varies on any live screen: agents' marks, the pointer, focus, hover, a spinner."""
+    same_page: bool = False
+    """Both show one page, so list the changes however many there are."""
+    masks_before: tuple[Box, ...] = ()
+    masks_after: tuple[Box, ...] = ()
+    """Boxes known to vary, in each file's pixels. Nothing in them is read or reported."""
+
+
 class Change(Struct, frozen=True, kw_only=True):
     """One difference. `box` is in the later image, unless the element is only in the earlier one."""
 
@@ -74,6 +86,8 @@ class Change(Struct, frozen=True, kw_only=True):
     region: str | None = None
     """Shared by the rows that are one thing to a reader. It is that thing's own fingerprint."""
     variation: str | None = None
+    former: tuple[str, ...] = ()
+    """What earlier versions called this change. Users' accepted files may hold these."""
 
     @property
     def drift(self) -> Level:
@@ -102,7 +116,10 @@ class ScreenDiff(Struct, frozen=True, kw_only=True):
     scroll_dy: int = 0
     finding_kind: str | None = None
     fingerprint: str | None = None
+    former: tuple[str, ...] = ()
     ignored_by: str | None = None
+    unreadable: bool = False
+    """Whether a text that changed is in a script that no loaded model reads."""
 
     @property
     def drift(self) -> Level:
@@ -122,14 +139,25 @@ class ScreenDiff(Struct, frozen=True, kw_only=True):
         kinds = [change.change for change in real]
         return ", ".join(f"{kinds.count(kind)} {kind}" for kind in sorted(set(kinds)))
 
-    def accepting(self, fingerprints: Container[str]) -> "ScreenDiff":
-        """The same diff, with the changes that a user has accepted no longer counting."""
+    def accepting(self, fingerprints: Container[str], errors: Container[str] = ()) -> "ScreenDiff":
+        """The same diff, with the changes that a user has accepted no longer counting.
+
+        A new error yields only to its own fingerprint. Its former one is also that of a label with the same
+        words, so it counts only if it is among `errors`: those known to have been accepted as an error.
+        """
+
+        def accepted(change: Change) -> bool:
+            if change.drift == "severe":
+                return change.fingerprint in fingerprints or any(name in errors for name in change.former)
+            return any(
+                name in fingerprints for name in (change.fingerprint, change.region, *change.former) if name
+            )
+
         changes = tuple(
-            replace(c, ignored_by=ACCEPTED) if not c.ignored_by and c.fingerprint in fingerprints else c
-            for c in self.changes
+            replace(c, ignored_by=ACCEPTED) if not c.ignored_by and accepted(c) else c for c in self.changes
         )
-        accepted = self.fingerprint is not None and self.fingerprint in fingerprints
-        return replace(self, changes=changes, ignored_by=ACCEPTED if accepted else self.ignored_by)
+        whole = any(name in fingerprints for name in (self.fingerprint, *self.former) if name)
+        return replace(self, changes=changes, ignored_by=ACCEPTED if whole else self.ignored_by)
 
 
 class Inspection(Struct, frozen=True, kw_only=True):

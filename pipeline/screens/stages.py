@@ -14,7 +14,7 @@ from pipeline.screens.detect.visual import visual_changes
 from pipeline.screens.explain.navigation import MIN_PIECES, navigation, titles
 from pipeline.screens.explain.scroll import movement_of
 from pipeline.screens.explain.text_changes import read_spots
-from pipeline.screens.model import Box, Change, ScreenDiff, fingerprint
+from pipeline.screens.model import Box, Change, ScreenDiff, Stance, fingerprint
 from pipeline.screens.noise.caret import without_caret
 from pipeline.screens.noise.marks import without_marks
 from pipeline.screens.pixels.geometry import common, grown
@@ -47,16 +47,18 @@ class Comparison:
     ocr: Ocr
     rules: Rules
     sizes: tuple[tuple[int, int], tuple[int, int]]
+    stance: Stance
     notes: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(
-        cls, before: Pixels, after: Pixels, ocr: Ocr, rules: Sequence[IgnoreRule], marks: bool
+        cls, before: Pixels, after: Pixels, ocr: Ocr, rules: Sequence[IgnoreRule], marks: bool, stance: Stance
     ) -> "Comparison":
         screens = at_one_scale(before, after)
         old, new = without_marks(*screens) if marks else screens
+        old, new = _masked(old, stance.masks_before), _masked(new, stance.masks_after)
         sizes = (before.shape[1], before.shape[0]), (after.shape[1], after.shape[0])
-        return cls(old, new, ocr, Rules(rules, new.scale), sizes)
+        return cls(old, new, ocr, Rules(rules, new.scale), sizes, stance)
 
     def run(self) -> ScreenDiff:
         started = perf_counter()
@@ -86,7 +88,11 @@ class Comparison:
             "matched_pieces": len(motion.matches),
             "offsets": {f"{offset.dx},{offset.dy}": count for offset, count in motion.offsets()},
         }
-        if whole and (moved_on := navigation(motion, rows.before, rows.after, self.rules)):
+        if (
+            whole
+            and not self.stance.same_page
+            and (moved_on := navigation(motion, rows.before, rows.after, self.rules))
+        ):
             cause = "another page" + "".join(f': "{title}"' for title in moved_on.titles_after[:1])
             name = fingerprint("navigation", *moved_on.titles_before, None, *moved_on.titles_after)
             similarity = round(moved_on.similarity, 3)
@@ -156,6 +162,17 @@ class Comparison:
         return ScreenDiff(
             before_size=self.sizes[0], after_size=self.sizes[1], level=level, cause=cause, **rest
         )
+
+
+def _masked(screen: Screen, masks: Sequence[Box]) -> Screen:
+    if not masks:
+        return screen
+    rgb = screen.rgb.copy()
+    for mask in masks:
+        box = common(Box(*(round(edge / screen.scale) for edge in mask)), screen.box)
+        if box.area:
+            rgb[box.y0 : box.y1, box.x0 : box.x1] = screen.background(box)
+    return Screen(rgb, screen.scale, screen.painted)
 
 
 def _is_blank(screen: Screen) -> bool:

@@ -14,7 +14,8 @@ from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import JITTER, STILL, Offset, covered, grown, shifted, union
 from pipeline.screens.pixels.misfit import FILL_CHANGE, IN_PLACE, INK_CHANGE, changed_part, difference
 from pipeline.screens.pixels.screen import cut
-from pipeline.screens.read.reader import Reader, Text
+from pipeline.screens.read.reader import Reader
+from pipeline.screens.read.source import Text
 from pipeline.screens.register.correspondence import Match
 from pipeline.screens.register.twins import STRETCH
 

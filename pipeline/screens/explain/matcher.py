@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.screens.pixels.geometry import Offset, covered, same_line, shifted
-from pipeline.screens.read.reader import Text
+from pipeline.screens.read.source import Text
 
 TEXT_WEIGHT, POSITION_WEIGHT, TYPE_WEIGHT = 0.4, 0.4, 0.2
 # The distance between centres, in pixels, at which the position score has fallen to 0.61.

@@ -9,7 +9,8 @@ from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import JITTER, STILL, Offset, covered, grown, shifted, touches, union
 from pipeline.screens.pixels.misfit import FILL_CHANGE
 from pipeline.screens.read.frames import frame_around
-from pipeline.screens.read.reader import FIELDS, Reader, Text
+from pipeline.screens.read.reader import Reader
+from pipeline.screens.read.source import FIELDS, Text
 from pipeline.screens.register.correspondence import Match, Motion
 from pipeline.screens.register.viewport import pushed_out
 

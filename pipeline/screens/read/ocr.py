@@ -8,7 +8,7 @@ import hashlib
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import msgspec
@@ -19,6 +19,7 @@ from pipeline.screens.model import Box, Cache
 from pipeline.screens.pixels.geometry import common, grown
 from pipeline.screens.pixels.screen import Pixels, boxes_of
 from pipeline.screens.read.ocr_models import Models
+from pipeline.screens.read.source import Reading
 
 # The recogniser's input height, and the detector's stride.
 LINE_HEIGHT, STRIDE = 48, 32
@@ -26,11 +27,6 @@ LINE_HEIGHT, STRIDE = 48, 32
 CORE, CONFIDENT_CORE, UNCLIP = 0.3, 0.5, 1.4
 # Large areas are detected in tiles, at full sharpness. They overlap by more than a line is tall.
 TILE, TILE_OVERLAP = 1024, 128
-
-
-class Reading(NamedTuple):
-    text: str
-    confidence: float
 
 
 class Ocr:

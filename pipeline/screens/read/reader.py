@@ -2,19 +2,18 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from pipeline.screens.model import Box, Element, ElementType
+from pipeline.screens.model import Box, Element
 from pipeline.screens.noise.caret import MIN_HEIGHT
 from pipeline.screens.pixels.geometry import Offset, common, covered, grown, same_line, shifted
 from pipeline.screens.pixels.misfit import ink_total, other_hue
 from pipeline.screens.pixels.pieces import MIN_PIECE, Layout
 from pipeline.screens.pixels.screen import Pixels, cut
-from pipeline.screens.read.frames import Frame, frame_around, type_of
-from pipeline.screens.read.ocr import Ocr, Reading
+from pipeline.screens.read.frames import frame_around, type_of
+from pipeline.screens.read.source import FIELDS, Reading, Recogniser, Text
 
 # A taller piece may hold several lines or a picture, so the detector looks at it first.
 ONE_LINE = 34
@@ -31,29 +30,14 @@ SQUARISH = 0.82
 TINY = 9
 # The height of ordinary text, with its descenders, where a screen has too little to tell.
 USUAL_LINE = 15
-FIELDS = ("input", "select")
-
-
-@dataclass(frozen=True, eq=False)
-class Text:
-    """A line that was read. For a field, the words are its value."""
-
-    words: str
-    box: Box
-    type: ElementType
-    frame: Frame | None
-    confidence: float
-
-    @property
-    def extent(self) -> Box:
-        return self.frame.box if self.frame else self.box
 
 
 class Reader:
     """Reads one screen."""
 
-    def __init__(self, layout: Layout, ocr: Ocr) -> None:
+    def __init__(self, layout: Layout, ocr: Recogniser) -> None:
         self.layout, self.screen, self.ocr = layout, layout.screen, ocr
+        self._known: dict[Box, Text | None] = {}
 
     def texts(self, pieces: Iterable[Box]) -> list[Text]:
         lines = [
@@ -109,6 +93,11 @@ class Reader:
         )
 
     def _text(self, piece: Box) -> Text | None:
+        if piece not in self._known:
+            self._known[piece] = self._line(piece)
+        return self._known[piece]
+
+    def _line(self, piece: Box) -> Text | None:
         box = self._without_caret(self._without_icon(self._inside_outline(piece)))
         reading = self._read(box)
         if not _is_text(reading, box):

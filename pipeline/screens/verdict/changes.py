@@ -9,7 +9,8 @@ from pipeline.screens.model import Box, Change, ChangeKind, fingerprint
 from pipeline.screens.pixels.geometry import Offset, shifted, union
 from pipeline.screens.pixels.misfit import changed_part
 from pipeline.screens.pixels.screen import Screen
-from pipeline.screens.read.reader import FIELDS, Reader, Text
+from pipeline.screens.read.reader import Reader
+from pipeline.screens.read.source import FIELDS, Text
 from pipeline.screens.verdict.ignore import Rules
 
 # A visual change is named by its crops at this size and colour step: blind to noise, not to another icon.
