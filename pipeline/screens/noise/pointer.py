@@ -1,0 +1,108 @@
+"""Finds the mouse pointer on one screen, and takes it out.
+
+A pointer is a black or a white body that a rim of the other colour parts from the page. So its body is a
+small shape of its own, and the outline of that shape says whether it is an arrow, a hand or an I-beam.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from pipeline.screens.model import Box
+from pipeline.screens.noise.hidden import Patch, borrowed, erased
+from pipeline.screens.noise.pointer_shapes import arrow, beam, hand
+from pipeline.screens.pixels.geometry import common, grown, touches
+from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, cut, kernel, outlines_of
+
+# How far from pure black or white a body's core is. A dimmed page is further.
+CORE = 56
+# Its smoothed edge and its shading reach one of these levels, and the rim stays beyond that level.
+EDGES = (110, 64, 150)
+# From a small pointer on a scaled-down screenshot to a large one on a dense display.
+HEIGHTS = range(11, 100)
+# A pointer is drawn in greys. This allows for JPEG's tint.
+MAX_CHROMA = 40
+# The stem of an I-beam stands out this much from what is beside it, and is narrower than this.
+STEM_CONTRAST, STEM_WIDTH = 64, 5
+# The rim and the shadow reach about this share of the body's height beyond it.
+RIM = 0.1
+# A page may picture a pointer beside the real one. More than this many are a row of icons.
+MOST = 2
+
+
+def find_pointers(screen: Screen) -> list[Patch]:
+    """What the pointer hides: nearly always one patch or none."""
+    dark, light = screen.grey, cv2.bitwise_not(screen.grey)
+    for find in (_solid, _beams):
+        found: list[Patch] = []
+        for patch in (patch for grey in (dark, light) for patch in find(screen, grey)):
+            if not any(touches(patch.box, other.box) for other in found):
+                found.append(patch)
+        if 0 < len(found) <= MOST:
+            return found
+    return []
+
+
+def without_pointer(screen: Screen) -> Screen:
+    """One screen with the page's background in place of the pointer, and that place marked as unknown."""
+    return erased(screen, find_pointers(screen))
+
+
+def without_pointers(before: Screen, after: Screen) -> tuple[Screen, Screen]:
+    """Each screen with what the other shows in place of its pointer, so that a hidden line is whole again."""
+    ours, theirs = find_pointers(before), find_pointers(after)
+    if not ours and not theirs:
+        return before, after
+    old, new = erased(before, ours), erased(after, theirs)
+    old = borrowed(replace(old, painted=before.painted), ours, new)
+    return old, borrowed(replace(new, painted=after.painted), theirs, old)
+
+
+def _solid(screen: Screen, grey: Pixels) -> Iterator[Patch]:
+    """Arrows and hands that are dark in `grey`. Ordinary letters are too thin to have a core."""
+    cores = cv2.erode(cv2.threshold(grey, CORE, 1, cv2.THRESH_BINARY_INV)[1], kernel(3, 3))
+    for contour in outlines_of(cores):
+        x, y, width, height = cv2.boundingRect(contour)
+        if not (1 < width < HEIGHTS.stop and 1 < height < HEIGHTS.stop):
+            continue
+        core, seed = Box(x, y, x + width, y + height), contour[0, 0].tolist()
+        area = common(grown(core, max(core.width, core.height) + HEIGHTS.start), screen.box)
+        if np.ptp(screen.rgb[seed[1], seed[0]]) > MAX_CHROMA:
+            continue
+        for box, body in _bodies(cut(grey, area), (seed[0] - area.x0, seed[1] - area.y0)):
+            if box.height in HEIGHTS and box.width <= box.height + 1:
+                outline = arrow(body)
+                if (outline := hand(body) if outline is None else outline) is not None:
+                    yield _patch(screen, outline + np.array([area.x0 + box.x0, area.y0 + box.y0]))
+                    break
+
+
+def _bodies(grey: Pixels, seed: tuple[int, int]) -> Iterator[tuple[Box, Pixels]]:
+    """The shape around a seed, cut from the page in several ways. A weak rim lets it run into letters."""
+    masks = [(grey < level).view(np.uint8) for level in EDGES]
+    for mask in (*masks, cv2.morphologyEx(masks[0], cv2.MORPH_OPEN, np.tri(3, dtype=np.uint8))):
+        x, y, width, height = cv2.floodFill(mask, None, seed, 2)[3]
+        yield Box(x, y, x + width, y + height), mask[y : y + height, x : x + width] == 2
+
+
+def _beams(screen: Screen, grey: Pixels) -> Iterator[Patch]:
+    ridges = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, kernel(STEM_WIDTH, 1))
+    stems = cv2.erode(cv2.threshold(ridges, STEM_CONTRAST, 1, cv2.THRESH_BINARY)[1], kernel(1, HEIGHTS.start))
+    for core in boxes_of(stems):
+        stem = grown(core, 0, HEIGHTS.start // 2)
+        if stem.height in HEIGHTS and (box := beam(grey, stem)):
+            x0, y0, x1, y1 = box
+            yield _patch(screen, np.array([(x0, y0), (x1 - 1, y0), (x1 - 1, y1 - 1), (x0, y1 - 1)]))
+
+
+def _patch(screen: Screen, outline: Pixels) -> Patch:
+    """A body with its rim, and with the shadow that falls down and to the right."""
+    x, y, width, height = cv2.boundingRect(outline.astype(np.int32))
+    rim = max(2, math.ceil(RIM * height))
+    box = common(Box(x - rim, y - rim, x + width + 2 * rim, y + height + 2 * rim), screen.box)
+    mask = np.zeros((box.height, box.width), np.uint8)
+    cv2.fillConvexPoly(mask, cv2.convexHull((outline - box[:2]).astype(np.int32)), 1)
+    return Patch(box, cv2.dilate(mask, kernel(3 * rim + 1, 3 * rim + 1), anchor=(2 * rim, 2 * rim)))
