@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pipeline.dashboard import build
 from pipeline.errors import InputError, PipelineError
-from pipeline.runner.locks import is_locked, try_lock
+from pipeline.locks import is_locked, try_lock
 from pipeline.runner.publish import is_published
 from pipeline.runner.work import LOCK, RUN_ID, WORK, lock_file, output_lock
 from pipeline.storage import Location

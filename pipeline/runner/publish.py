@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from pipeline.errors import PipelineError
+from pipeline.locks import try_lock
 from pipeline.runner.dispatch import for_each, with_retries
 from pipeline.runner.executor import Beat, Executor
-from pipeline.runner.locks import try_lock
 from pipeline.runner.shard import Finished, Rows
 from pipeline.runner.work import RUN_ID, Work, lock_file
 from pipeline.storage import Location

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from pipeline.runner.locks import try_lock, wait_for_lock
+from pipeline.locks import try_lock, wait_for_lock
 from pipeline.storage import Location
 
 WORK = ".work"

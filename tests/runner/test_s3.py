@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.runner.locks import LEASE_SECONDS, is_locked, try_lock
+from pipeline.locks import LEASE_SECONDS, is_locked, try_lock
 from pipeline.storage import Location
 from tests.runner.harness import ROW_TABLES, alive, rows, wait_for
 
