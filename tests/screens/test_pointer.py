@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from pipeline.screens.noise.pointer import find_pointers, without_pointer, without_pointers
+from pipeline.screens.noise.overlays import bare, mended
+from pipeline.screens.noise.pointer import find_pointers
 from pipeline.screens.pixels.screen import Screen
 
 SHAPES = {
@@ -36,6 +37,14 @@ def pointed(image, at, shape="arrow", body="black", scale=1):
 
 def screen(image):
     return Screen(np.asarray(image))
+
+
+def without_pointer(shown):
+    return bare(shown, live=True, marks=False).screen
+
+
+def without_pointers(*both):
+    return mended(*(bare(shown, live=True, marks=False) for shown in both))
 
 
 @pytest.mark.parametrize("scale", [1, 2])

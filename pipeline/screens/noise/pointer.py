@@ -1,4 +1,4 @@
-"""Finds the mouse pointer on one screen, and takes it out.
+"""Finds the mouse pointer on one screen.
 
 A pointer is a black or a white body that a rim of the other colour parts from the page. So its body is a
 small shape of its own, and the outline of that shape says whether it is an arrow, a hand or an I-beam.
@@ -6,13 +6,12 @@ small shape of its own, and the outline of that shape says whether it is an arro
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
-from pipeline.screens.noise.hidden import Patch, borrowed, erased
+from pipeline.screens.noise.hidden import Patch
 from pipeline.screens.noise.pointer_shapes import arrow, beam, hand
 from pipeline.screens.pixels.geometry import common, grown, touches
 from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, cut, kernel, outlines_of
@@ -44,21 +43,6 @@ def find_pointers(screen: Screen) -> list[Patch]:
         if 0 < len(found) <= MOST:
             return found
     return []
-
-
-def without_pointer(screen: Screen) -> Screen:
-    """One screen with the page's background in place of the pointer, and that place marked as unknown."""
-    return erased(screen, find_pointers(screen))
-
-
-def without_pointers(before: Screen, after: Screen) -> tuple[Screen, Screen]:
-    """Each screen with what the other shows in place of its pointer, so that a hidden line is whole again."""
-    ours, theirs = find_pointers(before), find_pointers(after)
-    if not ours and not theirs:
-        return before, after
-    old, new = erased(before, ours), erased(after, theirs)
-    old = borrowed(replace(old, painted=before.painted), ours, new)
-    return old, borrowed(replace(new, painted=after.painted), theirs, old)
 
 
 def _solid(screen: Screen, grey: Pixels) -> Iterator[Patch]:
