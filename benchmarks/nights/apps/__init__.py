@@ -1,0 +1,1 @@
+"""One module for each application, with a class `Site`."""
