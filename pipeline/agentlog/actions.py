@@ -1,9 +1,16 @@
 """An agent's tool calls."""
 
+import hashlib
+from typing import Any
+
 import msgspec
 
 # Enough for a click or a URL. A pasted document would bloat `pairs`.
 MAX_ACTION_CHARS = 200
+# A page of text. A task, an answer, a URL and each argument are kept up to this.
+MAX_TEXT_CHARS = 2000
+# A few such arguments.
+MAX_ARGUMENTS_CHARS = 8000
 
 
 class Action(msgspec.Struct, frozen=True, gc=False):
@@ -13,49 +20,53 @@ class Action(msgspec.Struct, frozen=True, gc=False):
     arguments: str
     words: str
 
-
-class _Call(msgspec.Struct, gc=False):
-    tool_name: str
-    arguments: msgspec.Raw = msgspec.Raw()
-
-
-class _Block(msgspec.Struct, gc=False):
-    type: str = ""
-    name: str = ""
-    input: msgspec.Raw = msgspec.Raw()
-
-
-class _Response(msgspec.Struct, gc=False):
-    content: list[_Block]
-
-
-_decode_call = msgspec.json.Decoder(_Call).decode
-_decode_response = msgspec.json.Decoder(_Response).decode
+    @classmethod
+    def of(cls, name: str, arguments: Any) -> "Action":
+        kept = _json(arguments)
+        if len(kept) > MAX_TEXT_CHARS and isinstance(arguments, dict):
+            kept = _json({key: _brief(value) for key, value in arguments.items()})
+        if len(kept) > MAX_ARGUMENTS_CHARS:
+            kept = _json({"…": shortened(kept)})
+        if isinstance(arguments, dict):
+            listed = ", ".join(f"{key}={_json(value)}" for key, value in sorted(arguments.items()))
+        else:
+            listed = _json(arguments)
+        text = f"{name}({listed})"
+        words = text if len(text) <= MAX_ACTION_CHARS else text[: MAX_ACTION_CHARS - 1] + "…"
+        return cls(name[:MAX_ACTION_CHARS], kept, words)
 
 
-def action_of(kind: str, payload: msgspec.Raw) -> Action | None:
-    """The call that a `tool_call` makes, or the last one that a `chat_response` asks for."""
-    try:
-        if kind == "tool_call":
-            call = _decode_call(payload)
-            return _action(call.tool_name, call.arguments)
-        for block in reversed(_decode_response(payload).content):
-            if block.type == "tool_use":
-                return _action(block.name, block.input)
-    except (RecursionError, ValueError):
-        pass  # The screens alone must do where a trace has no action.
-    return None
+def shortened(text: str) -> str:
+    """A long text ends in its digest, so that two which differ only after the cut still differ."""
+    if len(text) <= MAX_TEXT_CHARS:
+        return text
+    mark = f"… [{hashlib.sha256(text.encode()).hexdigest()[:8]}]"
+    return text[: MAX_TEXT_CHARS - len(mark)] + mark
 
 
-def _action(name: str, raw: msgspec.Raw) -> Action:
-    arguments = msgspec.json.decode(raw or b"{}")
-    if isinstance(arguments, dict):
-        listed = ", ".join(f"{key}={_json(value)}" for key, value in sorted(arguments.items()))
-    else:
-        listed = _json(arguments)
-    text = f"{name}({listed})"
-    words = text if len(text) <= MAX_ACTION_CHARS else text[: MAX_ACTION_CHARS - 1] + "…"
-    return Action(name, _json(arguments), words)
+def actions_in(block: Any) -> list[Action]:
+    """What one block of a model's reply asks for, as Shadow, Anthropic or OpenAI write it."""
+    match block:
+        case {"type": "tool_use", "name": str(name)}:
+            return [Action.of(name, block.get("input", {}))]
+        case {"type": "function_call", "name": str(name), "arguments": str(text)}:
+            try:
+                return [Action.of(name, msgspec.json.decode(text))]
+            except ValueError:
+                return [Action.of(name, text)]
+        case {"type": "computer_call"}:
+            moves = block.get("actions") or [block.get("action")]
+            return [
+                Action.of(str(move["type"]), {key: value for key, value in move.items() if key != "type"})
+                for move in (moves if isinstance(moves, list) else ())
+                if isinstance(move, dict) and "type" in move
+            ]
+    return []
+
+
+def _brief(value: object) -> object:
+    text = value if isinstance(value, str) else _json(value)
+    return value if len(text) <= MAX_TEXT_CHARS else shortened(text)
 
 
 def _json(value: object) -> str:

@@ -1,16 +1,22 @@
 """One step of a trace, and how a `blob_ref` record becomes one."""
 
+import hashlib
 import re
 from typing import Any
 
 import msgspec
 
-from pipeline.agentlog.actions import Action
+from pipeline.agentlog.actions import Action, shortened
 from pipeline.agentlog.problems import Problem
 
 ID_PREFIX = "sha256:"
 REDACTION = re.compile(r"(?:\[REDACTED[^\]]*\])+", re.IGNORECASE)
+# With fewer digits left, a file could fit a redacted id by chance.
+MIN_SURVIVING_DIGITS = 12
+# Some ten thousand elements. A step with more is read from its pixels.
+MAX_ELEMENTS_BYTES = 2**20
 
+_EMPTY_ID = ID_PREFIX + hashlib.sha256().hexdigest()
 _BLOB_ID = re.compile(r"sha256:[0-9a-f]{64}")
 _DHASH = re.compile(r"[0-9a-fA-F]{16}")
 
@@ -40,13 +46,21 @@ class Blob(msgspec.Struct, gc=False):
         return self.dhash is not None or mime.startswith("image/") or mime.endswith("/octet-stream")
 
 
+class _Hash(msgspec.Struct, gc=False):
+    algo: Any = None
+    hex: Any = None
+
+
 class _Payload(msgspec.Struct, gc=False):
     """Loosely typed, so that one odd field does not lose the step."""
 
     blob_id: Any = None
     mime: Any = None
-    phash: Any = None
+    phash: _Hash | list[Any] | str | float | bool | None = None
+    size_bytes: Any = None
+    url: Any = None
     embedding: msgspec.Raw = msgspec.Raw()
+    elements: msgspec.Raw = msgspec.Raw()
 
 
 _decode_payload = msgspec.json.Decoder(_Payload).decode
@@ -56,6 +70,15 @@ def is_blob_id(text: str) -> bool:
     return _BLOB_ID.fullmatch(text) is not None
 
 
+def redacted_pattern(blob_id: str) -> re.Pattern[str] | None:
+    """Fits the digests that the redactor could have turned into this id. None if too little is left."""
+    parts = REDACTION.split(blob_id.lower().removeprefix(ID_PREFIX))
+    # A redaction swallows at least nine digits, so few fit in one id.
+    if len(parts) > 8 or not re.fullmatch(f"[0-9a-f]{{{MIN_SURVIVING_DIGITS},63}}", "".join(parts)):
+        return None
+    return re.compile("[0-9a-f]+".join(parts))
+
+
 def read_blob_ref(raw: msgspec.Raw, line: int, action: Action | None, problems: list[Problem]) -> Blob:
     """`uri` is never read: it could name any path or host, and the id alone finds the bytes."""
     try:
@@ -63,21 +86,28 @@ def read_blob_ref(raw: msgspec.Raw, line: int, action: Action | None, problems: 
     except (RecursionError, ValueError):
         payload = _Payload()
     blob_id = payload.blob_id if isinstance(payload.blob_id, str) else ""
-    if known := is_blob_id(lower := blob_id.lower()):
+    if known := _BLOB_ID.fullmatch(lower := blob_id.lower()) is not None:
         blob_id = lower
     elif not REDACTION.search(blob_id):
         message = f"`blob_id` should be sha256: and 64 hex digits, but is {payload.blob_id!r:.100}."
         problems.append(Problem("bad_blob_id", message, line))
     mime = payload.mime if isinstance(payload.mime, str) else None
-    embedding = bytes(payload.embedding) if payload.embedding else b"null"
-    return Blob(
-        line, blob_id, known, mime, action, _dhash(payload.phash), None if embedding == b"null" else embedding
-    )
+    blob = Blob(line, blob_id, known, mime, action, _dhash(payload.phash))
+    if payload.embedding and (embedding := bytes(payload.embedding)) != b"null":
+        blob.embedding = embedding
+    if payload.url and isinstance(payload.url, str):
+        blob.url = shortened(payload.url)
+    if 0 < len(payload.elements) <= MAX_ELEMENTS_BYTES and (elements := bytes(payload.elements))[:1] == b"[":
+        blob.elements = elements
+    # Equal ids are never looked up, so two captures that failed alike would pass as one screen.
+    if (blob_id == _EMPTY_ID or (payload.size_bytes == 0 and blob.dhash is None)) and blob.may_be_image:
+        problems.append(Problem("blob_empty", "The screenshot has no bytes: its capture failed.", line))
+    return blob
 
 
-def _dhash(phash: Any) -> int | None:
-    if isinstance(phash, dict) and phash.get("algo") == "dhash64":
-        digits = phash.get("hex")
+def _dhash(phash: object) -> int | None:
+    if isinstance(phash, _Hash) and phash.algo == "dhash64":
+        digits = phash.hex
         if isinstance(digits, str) and _DHASH.fullmatch(digits):
             return int(digits, 16)
     return None

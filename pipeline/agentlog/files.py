@@ -3,12 +3,13 @@
 import io
 import os
 import re
-import stat
+import shlex
 import unicodedata
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from pipeline.agentlog.folders import is_out_of_reach, walk, why_out_of_reach
 from pipeline.errors import InputError
 from pipeline.storage import Location
 
@@ -27,6 +28,14 @@ class TraceFile(Struct, frozen=True, gc=False):
     """The baseline run that it is part of."""
     era: int = 0
     """Grows each time that a change to this trace is promoted. What differs across eras is no variation."""
+
+
+class NoTraces(InputError):
+    """The place is there, and is no archive. It may hold something that `pack` takes."""
+
+    def __init__(self, message: str, archive: Location | None = None) -> None:
+        super().__init__(message)
+        self.archive = archive
 
 
 def is_trace_name(name: str) -> bool:
@@ -51,15 +60,15 @@ def find_traces(archive: Location) -> dict[str, TraceFile]:
     except FileNotFoundError as error:
         raise InputError(f"Finding traces: there is no folder {archive}. Check the path.") from error
     except NotADirectoryError as error:
-        raise InputError(
-            f"Finding traces: {archive} is a file. Name its folder, or use `pipeline diff`."
-        ) from error
+        message = f"Finding traces: {archive} is a file. Name its folder, or use `pipeline diff`."
+        raise NoTraces(message, archive) from error
     except OSError as error:
-        raise InputError(f"Finding traces in {archive}: {error}. Every folder must be readable.") from error
+        raise InputError(f"Finding traces in {archive}: {error}. It must be readable.") from error
     if not found:
-        raise InputError(
+        raise NoTraces(
             f"Finding traces: there is no .agentlog or .agentlog.gz file in {archive}. Check the path, or "
-            "turn folders of screenshots into traces with `pipeline pack`."
+            f"make traces of what is there: pipeline pack {shlex.quote(archive.url)} --out DIR",
+            archive,
         )
     return found
 
@@ -76,8 +85,8 @@ def open_file(url: str) -> io.BufferedReader:
     if not location.is_local:
         return io.BufferedReader(location.fs.open(url, "rb"), _BUFFER_BYTES)
     # Opening a pipe would wait for ever.
-    if not stat.S_ISREG(os.stat(url).st_mode):
-        raise OSError(f"not a regular file: {printable(url)}")
+    if not os.path.isfile(url):
+        raise why_out_of_reach(url)
     return io.BufferedReader(io.FileIO(url), _BUFFER_BYTES)
 
 
@@ -90,22 +99,11 @@ def _list_bucket(archive: Location) -> Iterator[tuple[str, TraceFile]]:
 
 def _list_folder(archive: Location) -> Iterator[tuple[str, TraceFile]]:
     for path, entry in walk(archive.url):
-        if is_trace_name(entry.name):
-            # A broken link is listed too, so that reading it gives a problem row.
-            info = entry.stat(follow_symlinks=entry.is_file())
-            yield path, TraceFile(entry.path, info.st_size, f"{info.st_mtime_ns}:{info.st_ctime_ns}")
-
-
-def walk(
-    folder: str, prefix: str = "", above: tuple[str, ...] = ()
-) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Every file, with its relative path. fsspec's walk skips linked and unreadable folders in silence."""
-    real = os.path.realpath(folder)
-    if real in above:
-        return
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.is_dir():
-                yield from walk(entry.path, f"{prefix}{entry.name}/", (*above, real))
+        # What cannot be looked into may hold traces. It is listed as one, which then gives a problem row.
+        if is_trace_name(entry.name) or is_out_of_reach(entry):
+            try:
+                info = entry.stat()
+            except OSError:
+                yield path, TraceFile(entry.path, 0, "")
             else:
-                yield prefix + entry.name, entry
+                yield path, TraceFile(entry.path, info.st_size, f"{info.st_mtime_ns}:{info.st_ctime_ns}")

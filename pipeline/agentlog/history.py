@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
+from pipeline.agentlog.story import messages_of
+
 Image = TypeVar("Image", bound=Hashable)
 
 
@@ -17,6 +19,22 @@ class History(Generic[Image]):
         self._messages: list[Any] = []
         self._latest: list[Image] = []
         self._answered = False
+        self._emptied: list[Any] = []
+        self._emptied_answered = False
+
+    def answered(self) -> None:
+        self._answered = self._emptied_answered = True
+
+    def has_lost_output(self, request: Any) -> bool:
+        """Shadow writes a tool's output for OpenAI's Responses API as a user's message with no content."""
+        messages = messages_of(request)
+        if not any(map(_is_emptied, messages)):
+            return False
+        earlier, answered = self._emptied, self._emptied_answered
+        self._emptied, self._emptied_answered = messages, False
+        if messages == earlier:
+            return answered
+        return messages[: len(earlier)] != earlier or any(map(_is_emptied, messages[len(earlier) :]))
 
     def new_in(self, kind: str, payload: Any) -> list[Image]:
         if kind == "chat_request":
@@ -25,14 +43,11 @@ class History(Generic[Image]):
             # A result is an event, never a repeat, but the next request will quote it.
             new = self._find(payload)
             self._unsent.update(new)
-            self._answered |= kind == "chat_response"
         self._seen.update(new)
         return new
 
     def _new_in_request(self, payload: Any) -> list[Image]:
-        messages = (payload.get("messages") or payload.get("input")) if isinstance(payload, dict) else None
-        if not isinstance(messages, list):
-            messages = [payload]
+        messages = messages_of(payload) or [payload]
         turn = max((at + 1 for at, message in enumerate(messages) if _is_the_models(message)), default=0)
         if messages == self._messages:
             # Only an agent that keeps no history sends the same request for a new step. Else it is a retry.
@@ -52,6 +67,13 @@ class History(Generic[Image]):
         self._messages, self._latest, self._answered = messages, latest, False
         self._unsent.clear()
         return new
+
+
+def _is_emptied(message: Any) -> bool:
+    match message:
+        case {"role": "user" | "tool", "content": None}:
+            return True
+    return False
 
 
 def _is_the_models(message: Any) -> bool:

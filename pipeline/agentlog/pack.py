@@ -5,7 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pipeline.agentlog.files import printable, walk
+from pipeline.agentlog.files import printable
+from pipeline.agentlog.folders import walk
 from pipeline.agentlog.recorder import Recorder
 from pipeline.errors import InputError
 from pipeline.media import media_type

@@ -25,6 +25,6 @@ def find_pictures(
             break
         with closing(read_trace(path)) as trace:
             for blob in trace.blobs:
-                if trace.images and blob.blob_id in wanted:
+                if trace.images and blob.inline and blob.blob_id in wanted:
                     found[blob.blob_id] = trace.images.read(blob.digest)
     return found

@@ -1,17 +1,22 @@
-"""Reads one trace file into its tags and its steps."""
+"""Reads one trace file into its tags, its steps and its story."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import msgspec
 
-from pipeline.agentlog import inline
-from pipeline.agentlog.actions import Action, action_of
+from pipeline.agentlog.actions import Action
 from pipeline.agentlog.blobs import Blob, read_blob_ref
+from pipeline.agentlog.inline import InlineImages
 from pipeline.agentlog.problems import Problem, Refusal
 from pipeline.agentlog.records import Record, decode_json, read_records
+from pipeline.agentlog.shapes import Requests, has_sign
+from pipeline.agentlog.story import Story
+from pipeline.agentlog.twice import recorded_twice
 
 # Fifty times the longest runs that agents make. Aligning holds a sketch of each step in memory.
 MAX_BLOBS = 100_000
+MAX_ACTIONS = 2 * MAX_BLOBS
 
 
 @dataclass
@@ -23,7 +28,8 @@ class Trace:
     tags: dict[str, str] = field(default_factory=dict)
     blobs: list[Blob] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    images: inline.InlineImages | None = None
+    images: InlineImages | None = None
+    """Holds the bytes of the blobs that are `inline`."""
     task: str | None = None
     answer: str | None = None
     success: bool | None = None
@@ -44,14 +50,15 @@ def read_trace(url: str) -> Trace:
     """Never raises for what the file holds: see `readable` and `problems`."""
     trace = Trace(url)
     try:
-        _read_steps(trace)
-        if not trace.blobs:
-            trace = Trace(url, images=inline.InlineImages())
-            _read_steps(trace)
+        _read(trace)
     except Refusal as refusal:
-        trace.close()
-        return Trace(url, readable=False, problems=[refusal.problem])
-    return trace
+        problem = refusal.problem
+    except RecursionError:
+        problem = Problem("past_limit", "The JSON is nested too deeply.")
+    else:
+        return trace
+    trace.close()
+    return Trace(url, readable=False, problems=[problem])
 
 
 def tags_of(metadata: Record) -> dict[str, str]:
@@ -66,21 +73,73 @@ def tags_of(metadata: Record) -> dict[str, str]:
     }
 
 
-def _read_steps(trace: Trace) -> None:
-    """Takes inline images if the trace has a place for them, and else its `blob_ref` records."""
-    blobs, problems, images = trace.blobs, trace.problems, trace.images
-    action = None
+def _read(trace: Trace) -> None:
+    """Most of a trace is messages of plain text, which are never decoded."""
+    blobs, problems, story, sieve = trace.blobs, trace.problems, Story(), Requests()
+    requests: list[int] = []
+    faults: dict[int, Problem] = {}
     for line, record in read_records(trace.url, problems):
-        kind = record.kind
+        kind, raw, pictured = record.kind, record.payload, False
         if kind == "blob_ref":
-            blobs.append(read_blob_ref(record.payload, line, action, problems))
-        elif kind == "chat_response" or kind == "tool_call":
-            if called := action_of(kind, record.payload):
-                action = called
-                trace.actions.append((len(blobs), called))
+            blobs.append(read_blob_ref(raw, line, story.latest, problems))
+        elif kind == "chat_request":
+            requests.append(line)
+            pictured = sieve.has_sign(bytes(raw))
+            if story.awaits_task:
+                story.first_request(decode_json(raw))
+        elif kind == "chat_response":
+            if trace.images:
+                trace.images.history.answered()
+            if story.plain_reply(raw, len(blobs)):
+                continue
+            story.reply(decode_json(raw), len(blobs))
+            pictured = has_sign(bytes(raw))
+        elif kind == "tool_call":
+            story.call(decode_json(raw), len(blobs))
         elif kind == "metadata":
             trace.tags = tags_of(record) | trace.tags
-        if images and kind in inline.KINDS:
-            blobs += images.new_blobs(record, line, action, problems)
-        if len(blobs) > MAX_BLOBS:
-            raise Refusal("past_limit", f"The trace is past the limit of {MAX_BLOBS:,} blobs.", line)
+            story.metadata(decode_json(raw))
+        elif kind in ("tool_result", "harness_event", "error"):
+            pictured = has_sign(bytes(raw))
+            if kind == "harness_event":
+                story.event(decode_json(raw), line, problems)
+        if pictured:
+            trace.images = trace.images or InlineImages()
+            for blob, fault in trace.images.new_in(kind, decode_json(raw), line, story.latest):
+                if fault:
+                    faults[len(blobs)] = fault
+                blobs.append(blob)
+        if line > MAX_BLOBS or pictured:
+            _check_size(len(blobs), len(story.actions), line)
+    trace.task, trace.actions = story.task, story.actions
+    trace.answer, trace.success = story.outcome(len(blobs))
+    if trace.images:
+        _settle_inline(trace, faults, requests)
+
+
+def _check_size(blobs: int, actions: int, line: int) -> None:
+    if blobs > MAX_BLOBS or actions > MAX_ACTIONS:
+        limit = f"{MAX_BLOBS:,} blobs" if blobs > MAX_BLOBS else f"{MAX_ACTIONS:,} actions"
+        raise Refusal("past_limit", f"The trace is past the limit of {limit}.", line)
+
+
+def _settle_inline(trace: Trace, faults: dict[int, Problem], requests: list[int]) -> None:
+    """Keeps the inline images that are steps of their own, and reports those that cannot be read."""
+    twins = recorded_twice(trace.blobs, faults, requests)
+    dropped = set(twins)
+    for at, fault in faults.items():
+        if at in twins:
+            message = (
+                f"A message's image cannot be read. The `blob_ref` on line {twins[at].line} stands for it."
+            )
+            trace.problems.append(Problem(fault.code, message, fault.line, incomplete=False))
+        else:
+            trace.problems.append(fault)
+        if fault.code == "inline_lost":  # It may have been no screenshot at all.
+            dropped.add(at)
+    kept_before = list(accumulate((at not in dropped for at in range(len(trace.blobs))), initial=0))
+    trace.actions = [(kept_before[step], action) for step, action in trace.actions]
+    trace.blobs = [blob for at, blob in enumerate(trace.blobs) if at not in dropped]
+    if not any(blob.inline for blob in trace.blobs):
+        trace.close()
+        trace.images = None

@@ -70,8 +70,6 @@ def _records(stream: BufferedIOBase, problems: list[Problem]) -> Iterator[tuple[
             if len(line) > MAX_LINE_BYTES or number > MAX_LINES:
                 limit = f"{MAX_LINES:,} lines" if number > MAX_LINES else f"{MAX_LINE_BYTES >> 20} MiB a line"
                 raise Refusal("past_limit", f"The file is past the limit of {limit}.", number)
-            if line.isspace():
-                continue
             try:
                 record = _decode_record(line)
             except ValueError:
@@ -97,6 +95,8 @@ def _records(stream: BufferedIOBase, problems: list[Problem]) -> Iterator[tuple[
 
 def _second_try(line: bytes, number: int, faults: list[Problem]) -> Record | None:
     """Takes what writers leave in JSON and msgspec refuses: a BOM, NaN, half of an emoji."""
+    if line.isspace():
+        return None
     text = line.decode("utf-8-sig", "replace")
     if not text.strip():
         return None

@@ -1,10 +1,9 @@
 """Content-addressed blob stores: `<store>/<first 2 hex digits>/<other 62>`."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 
-from pipeline.agentlog.blobs import ID_PREFIX, REDACTION, is_blob_id
+from pipeline.agentlog.blobs import ID_PREFIX, is_blob_id, redacted_pattern
 from pipeline.agentlog.files import open_file, printable
 from pipeline.agentlog.problems import Refusal
 from pipeline.media import media_type
@@ -12,8 +11,6 @@ from pipeline.storage import Location
 
 # A hundred times a large screenshot. Only images are read whole.
 MAX_IMAGE_BYTES = 256 * 2**20
-# With fewer digits left, a file could fit a redacted id by chance.
-MIN_SURVIVING_DIGITS = 12
 
 
 def find_stores(*archives: Location) -> tuple[Location, ...]:
@@ -25,7 +22,14 @@ def find_stores(*archives: Location) -> tuple[Location, ...]:
         for name in (".shadow/blobs", "blobs")
         if folder.url not in ("s3:", "s3://")
     )
-    return tuple(place for place in places if place.fs.isdir(place.url))
+    return tuple(filter(_is_folder, places))
+
+
+def _is_folder(place: Location) -> bool:
+    try:
+        return bool(place.fs.isdir(place.url))
+    except PermissionError:
+        return False  # Access may be to one prefix only. A blob that is then found nowhere is reported.
 
 
 def put_blob(store: Location, data: bytes) -> str:
@@ -63,19 +67,18 @@ class BlobStore:
 
     def matches(self, redacted_id: str) -> set[str]:
         """The digests of the stored files that fit what the redactor left of an id."""
-        parts = REDACTION.split(redacted_id.lower().removeprefix(ID_PREFIX))
-        # A redaction swallows at least nine digits, so few fit in one id.
-        if len(parts) > 8 or not re.fullmatch(f"[0-9a-f]{{{MIN_SURVIVING_DIGITS},63}}", "".join(parts)):
+        fits = redacted_pattern(redacted_id)
+        if not fits:
             return set()
-        fits = re.compile("[0-9a-f]+".join(parts)).fullmatch
+        start = redacted_id.lower().removeprefix(ID_PREFIX).partition("[")[0][:2]
         digests = (
             folder.name + file.name
             for store in self._locations
             for folder in self._list(store)
-            if len(folder.name) == 2 and folder.name.startswith(parts[0][:2])
+            if len(folder.name) == 2 and folder.name.startswith(start)
             for file in self._list(folder)
         )
-        return {digest for digest in digests if len(digest) == 64 and fits(digest)}
+        return {digest for digest in digests if len(digest) == 64 and fits.fullmatch(digest)}
 
     def _list(self, folder: Location) -> list[Location]:
         if folder not in self._listings:

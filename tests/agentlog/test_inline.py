@@ -1,4 +1,5 @@
 import base64
+import json
 
 import pytest
 
@@ -52,6 +53,16 @@ def seen(archive):
         {"type": "computer_call_output", "output": {"type": "computer_screenshot", "image_url": URL}},
         {"type": "image", "mimeType": "image/jpeg", "data": DIGITS},
         {"type": "image", "data": base64.encodebytes(SCREENS["A"]).decode().rstrip("=\n")},
+        {"inline_data": {"mime_type": "image/png", "data": base64.urlsafe_b64encode(SCREENS["A"]).decode()}},
+        {"inlineData": {"mimeType": "image/png", "data": DIGITS}},
+        {"image": {"format": "png", "source": {"bytes": DIGITS}}},
+        {"type": "image", "image": DIGITS},
+        {"type": "image", "image": URL},
+        {"type": "file", "mediaType": "image/png", "data": DIGITS},
+        {"type": "image", "base64": DIGITS, "mime_type": "image/png"},
+        {"type": "resource", "resource": {"uri": "shot://1", "blob": DIGITS}},
+        {"type": "json", "value": {"screenshot": DIGITS}},
+        {"type": "tool_result", "content": json.dumps({"picture": DIGITS})},
     ],
 )
 @pytest.mark.parametrize("kind", ["chat_request", "chat_response", "tool_result"])
@@ -99,20 +110,95 @@ def test_a_recording_that_starts_in_mid_conversation_keeps_the_history(seen):
     assert seen([request(*turns("AAB")), ANSWER, request(*turns("AABC"))]) == "AABC"
 
 
-def test_inline_images_are_used_only_without_a_blob_ref(seen):
-    assert seen([request(user("A")), ref("", blob_id=blob_id(SCREENS["B"]))]) == "B"
+def stored(name, **fields):
+    return ref("", 1, **{"blob_id": blob_id(SCREENS[name])} | fields)
+
+
+def test_an_inline_image_is_a_step_unless_a_blob_ref_records_it(seen):
+    assert seen([request(user("A")), stored("B"), request(*turns("ABC"))]) == "ABC"
+    assert seen([request(user("A")), ANSWER, stored("A")]) == "A"
+
+
+def test_a_redacted_blob_ref_still_records_its_inline_image(archive):
+    whole = blob_id(SCREENS["A"])
+    side = [stored("A", blob_id=f"{whole[:30]}[REDACTED:credit_card]{whole[46:]}"), request(user("A"))]
+    trace = read_trace(str(archive.write("trace.agentlog", side)))
+    assert [blob.inline for blob in trace.blobs] == [False]
+
+
+def test_a_shared_pdf_does_not_hide_inline_screenshots_that_differ(archive):
+    pdf = archive.stored(b"%PDF-1.7", hashed=False, mime="application/pdf")
+    result = archive.pair([pdf, request(user("A"))], [pdf, request(user("B"))]).compare(elements=False)
+    assert pick(result.pairs, "drift") == ["none", "moderate"]
+
+
+def test_an_image_is_found_wherever_it_enters_a_long_history(seen):
+    talk = [{"role": "user", "content": "and so on " * 40}] * 6
+    for at in range(len(talk) + 1):
+        requests = [request(*talk[:size]) for size in range(1, len(talk) + 1)]
+        assert seen([*requests, request(*talk[:at], user("A"), *talk[at:])]) == "A"
 
 
 @pytest.mark.parametrize(
-    ("name", "count"), [("anthropic", 3), ("openai_chat", 3), ("openai_responses", 1), ("mcp", 1)]
+    "block",
+    [
+        {"type": "image", "source": {"type": "file", "file_id": "file_1"}},
+        {"type": "computer_screenshot", "file_id": "file_1", "image_url": None},
+        {"type": "computer_screenshot"},
+        {"type": "input_image", "file_id": "file_1"},
+        {"type": "image_file", "image_file": {"file_id": "file_1"}},
+        {"file_data": {"mime_type": "image/png", "file_uri": "gs://shots/1"}},
+        {"image": {"format": "png", "source": {"s3Location": {"uri": "s3://shots/1"}}}},
+        {"type": "resource_link", "mimeType": "image/png", "uri": "file:///1.png"},
+    ],
 )
+@pytest.mark.parametrize("first", [request(user("A")), stored("A")], ids=["inline", "blob_ref"])
+def test_an_image_that_is_only_named_is_not_clean(archive, first, block):
+    side = [first, ANSWER, request({"role": "user", "content": [block]})]
+    result = archive.pair(side, side).compare(elements=False)
+    assert pick(result.problems, "code", "line", incomplete=True) == [("inline_named", 4)] * 2
+    assert pick(result.traces, "drift") == ["moderate"]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"type": "image", "name": "logo"},
+        {"inline_data": {"mime_type": "audio/wav", "data": "UklGRiQAAABXQVZFZm10IA=="}},
+        {"name": "photo.png", "mimeType": "image/png", "url": "https://files.invalid/photo.png"},
+        {"type": "text", "text": f'An image, null and <img src="{URL}">'},
+    ],
+)
+def test_talk_of_images_is_no_screenshot(archive, block):
+    silent = {"role": "assistant", "content": None}
+    trace = read_trace(
+        str(archive.write("a.agentlog", [request(silent, {"role": "user", "content": [block]})]))
+    )
+    assert (trace.blobs, trace.problems) == ([], [])
+
+
+def test_outputs_that_shadow_emptied_are_not_clean(archive):
+    content = (SHADOW / "inline/openai_responses.agentlog").read_bytes()
+    result = archive.pair(content, content).compare(elements=False)
+    assert pick(result.problems, "code", "line", side="candidate") == [("inline_lost", 4), ("inline_lost", 6)]
+    assert pick(result.traces, "drift", "candidate_blobs") == [(None, 1)]
+
+
+@pytest.mark.parametrize(("recorded", "lost"), [("ABC", []), ("AB", [8])])
+def test_a_blob_ref_in_the_same_turn_stands_for_an_emptied_output(archive, recorded, lost):
+    emptied, records = {"role": "user", "content": None}, []
+    for turn in range(3):
+        records += [*map(stored, recorded[turn : turn + 1]), request(*[emptied] * (2 * turn + 1)), ANSWER]
+    trace = read_trace(str(archive.write("trace.agentlog", records)))
+    assert [problem.line for problem in trace.problems if problem.incomplete] == lost
+    assert (len(trace.blobs), len(trace.problems)) == (len(recorded), 3)
+
+
+@pytest.mark.parametrize(("name", "count"), [("anthropic", 3), ("openai_chat", 3), ("mcp", 1)])
 def test_shadows_own_recordings(name, count):
     trace = read_trace(str(SHADOW / f"inline/{name}.agentlog"))
-    assert (len({blob.blob_id for blob in trace.blobs}), len(trace.blobs), trace.problems) == (
-        count,
-        count,
-        [],
-    )
+    assert len({blob.blob_id for blob in trace.blobs}) == len(trace.blobs) == count
+    assert trace.problems == []
 
 
 def test_inline_images_get_hashes_diffs_and_pictures(archive):

@@ -8,7 +8,7 @@ import pytest
 
 from pipeline.agentlog.reader import MAX_BLOBS, read_trace
 from pipeline.agentlog.records import MAX_BAD_LINES, MAX_LINE_BYTES
-from tests.compare.archive import SHADOW, blob_id, jsonl, metadata, record, ref
+from tests.compare.archive import SHADOW, blob_id, jsonl, metadata, pick, record, ref
 
 RECORDS = [
     metadata({"task": "café\u2028bar"}),
@@ -146,6 +146,24 @@ def test_a_malformed_blob_ref_is_still_a_step(read, payload):
     trace = read([record("blob_ref", payload)])
     assert [blob.known for blob in trace.blobs] == [False]
     assert codes(trace) == [("bad_blob_id", 2)]
+
+
+@pytest.mark.parametrize(
+    "empty",
+    [
+        ref("", mime="application/octet-stream", size_bytes=0),
+        ref("", 5),
+        ref("a", size_bytes=0, blob_id="sha256:e3b0c44298fc[REDACTED:credit_card]7852b855"),
+    ],
+)
+def test_a_screenshot_of_no_bytes_on_both_sides_is_not_clean(archive, empty):
+    result = archive.pair([empty], [empty]).compare(elements=False)
+    assert pick(result.problems, "code", incomplete=True) == ["blob_empty"] * 2
+    assert pick(result.traces, "drift") != ["none"]
+
+
+def test_an_empty_blob_that_is_no_image_is_no_fault(read):
+    assert codes(read([ref("", mime="text/plain", size_bytes=0)])) == []
 
 
 def test_tags_that_are_not_strings_become_text(read):
