@@ -34,7 +34,7 @@ def play(browser: Browser, app: App, task: Task, night: int, fault: Fault | None
 
 
 def record(app: App, out: Path, nights: Sequence[str] = NIGHTS, seed: int = 0) -> None:
-    """`nights` gives each night's kind. A fault that has no place in a task, or does not show, is left out."""
+    """`nights` gives each night's kind. A fault that does not fit a task, or does not show, is left out."""
     (out / "images").mkdir(parents=True)
     good = defaultdict(list)
     app.install()

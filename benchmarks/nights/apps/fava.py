@@ -20,8 +20,8 @@ ACCOUNTS = ("Assets:Bank", "Assets:Till", "Income:Sales", "Liabilities:Card", "E
 # Days of trade that are in the books before the first night.
 PAST = 100
 DETOURS = [
-    Click("Trial Balance", until="text=Equity"),
-    Click("Statistics", until="text=Postings per Account"),
+    Click("Trial Balance", until="h1 >> text=Trial Balance"),
+    Click("Statistics", until="h1 >> text=Statistics"),
 ]
 
 
