@@ -24,7 +24,10 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 # The second browser draws text as another system would: unhinted, and smoothed in colour.
 OTHER_SMOOTHING = ["--font-render-hinting=none", "--enable-lcd-text", "--enable-font-subpixel-positioning"]
 CHANGES = ["text", "text", "digit", "digit", "remove", "error", "toast", "row", "value", "colour", "tick"]
+# Small changes that are easily taken for noise.
+SUBTLE = ["bold", "underline", "strike", "jpeg+sign"]
 NOISES = ["jpeg", "retina", "antialias", "scroll", "clock"]
+KINDS = [*CHANGES, *NOISES, *(f"{noise}+digit" for noise in NOISES), *SUBTLE]
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,7 @@ def build(out: Path, views: list[View]) -> None:
 
     with browsers() as both:
         for number, view in enumerate(views):
-            for index, kind in enumerate([*CHANGES, *NOISES, *(f"{noise}+digit" for noise in NOISES)]):
+            for index, kind in enumerate(KINDS):
                 if pair := render(both, view, kind, seed=100 * number + 2 * index + 1):
                     add(view, kind, *pair)
             other = next(v.page for v in views[number:] + views if v.page != view.page)

@@ -33,6 +33,14 @@
     const box = edges(boxOf(node)).map((edge, i) => (i < 2 ? Math.min : Math.max)(edge, old[i]));
     return inView(node, node.parentElement) ? {change: 'changed', before, after, box} : null;
   };
+  const restyle = (rule, applies) => {
+    const node = pick(texts(/^[\w$€][\w .,]{5,24}$/).filter(n => applies(getComputedStyle(n.parentElement))));
+    if (!node) return null;
+    const span = Object.assign(document.createElement('font'), {style: rule});
+    node.replaceWith(span);
+    span.append(node);
+    return {change: 'visual', before: null, after: null, box: edges(boxOf(node))};
+  };
   const add = (text, style) => Object.assign(document.createElement('div'), {textContent: text, style});
   const field = () => all('input[type=text], input[type=email], input[type=search], input:not([type])')
     .filter(input => !input.disabled && input.offsetWidth > 110);
@@ -101,6 +109,10 @@
       box.checked = !box.checked;
       return {change: 'visual', before: null, after: null, box: edges(boxOf(box))};
     },
+    sign: () => retext(pick(texts(/^[$€]?\d[\d.,]{1,12}$/)), text => '-' + text),
+    bold: () => restyle('font-weight:bold', style => style.fontWeight < 500),
+    underline: () => restyle('text-decoration:underline', style => style.textDecorationLine === 'none'),
+    strike: () => restyle('text-decoration:line-through', style => style.textDecorationLine === 'none'),
     scroll() {
       scrollTo({top: 40 + random() * 220, behavior: 'instant'});
       return scrollY >= 30 || null;
