@@ -106,7 +106,8 @@ class Camera:
         png = self._page.screenshot(animations="disabled", caret="initial")
         self._page.evaluate("stage.strike()")
         self.shots.append(Shot(action, arguments, self._page.url, png, seen["planted"]))
-        for row in seen["survey"]:
+        # What shows only while typing, such as a list of suggestions, is no steady part of the page.
+        for row in seen["survey"] if action != "type" else ():
             self.survey.setdefault(Spot(*row[:3]), Sighting(*row[3:]))
 
     def _settle(self) -> None:

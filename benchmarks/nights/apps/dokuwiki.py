@@ -53,7 +53,7 @@ class Site(App):
                     ),
                     Field("Edit summary", "#edit__summary", "announce the work party"),
                 ],
-                Click("Save"),
+                Click("Save", "#edbtn__save"),
             ],
             DETOURS,
             banner="body",
@@ -70,7 +70,7 @@ class Site(App):
                 Scroll(140, 330),
             ],
             DETOURS,
-            cards="#dokuwiki__content .page",
+            cards="#dokuwiki__content",
             pointer=True,
         ),
     )
@@ -79,6 +79,7 @@ class Site(App):
         for folder in FOLDERS.split():
             (self.home / "data" / folder).mkdir(parents=True)
         (self.home / "local.php").write_text(SETTINGS.format(home=self.home))
+        (self.home / "plugins.php").write_text("<?php $plugins['testing'] = 0;")
         (self.home / "first.php").write_text(f"<?php define('DOKU_CONF', '{self.home}/');")
         for name, text in PAGES.items():
             self._save(0, name, text, "first draft")
@@ -97,7 +98,14 @@ class Site(App):
         return [*self._php(night), "-S", f"{HOST}:{self.port}", "-t", PROGRAM]
 
     def _php(self, night: int) -> list[str]:
-        return [*on(night), "php", "-d", f"auto_prepend_file={self.home}/first.php"]
+        return [
+            *on(night),
+            "php",
+            "-d",
+            "error_reporting=E_ERROR",
+            "-d",
+            f"auto_prepend_file={self.home}/first.php",
+        ]
 
     def _save(self, night: int, page: str, text: str, note: str) -> None:
         (self.home / "page.txt").write_text(text, "utf-8")

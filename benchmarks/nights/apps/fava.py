@@ -75,7 +75,9 @@ class Site(App):
 
     def live_a_day(self, night: int, dice: Random) -> None:
         entries = [("Counter", "Takings", dice.choice(ACCOUNTS[:2]), "Income:Sales", dice.uniform(200, 500))]
-        for account in dice.sample(list(SPENDING), dice.randint(0, 2)):
+        flour, *others = SPENDING
+        # Flour comes daily. A list that stood still in every baseline could not grow harmlessly later.
+        for account in [flour, *dice.sample(others, dice.randint(0, 2))]:
             entries.append((*SPENDING[account], account, "Assets:Bank", dice.uniform(20, 140)))
         day = date.today() + timedelta(night)
         with (self.home / "bakery.beancount").open("a") as books:

@@ -24,7 +24,7 @@ DETOURS = [Click("Show Unassigned"), Click("Lost your login?")]
 
 
 class Site(App):
-    content = "td.content"
+    content = "main"
     size = (1152, 600)
     tasks = (
         Task(
@@ -65,7 +65,7 @@ class Site(App):
             ],
             DETOURS,
             banner="body",
-            cards="td.content",
+            cards="main",
             cookies=True,
         ),
     )
