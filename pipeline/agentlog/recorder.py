@@ -7,8 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from decimal import Decimal
 from importlib.metadata import version
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Self, SupportsFloat
 
 import msgspec
@@ -16,10 +17,20 @@ import msgspec
 from pipeline import media
 from pipeline.agentlog.blobs import ID_PREFIX
 from pipeline.agentlog.files import is_trace_name
+from pipeline.agentlog.page import capture, capture_async
 from pipeline.agentlog.records import VERSION
 from pipeline.agentlog.store import put_blob
+from pipeline.agentlog.story import OUTCOME_EVENT
 from pipeline.media import ImageError, Shot
 from pipeline.storage import Location, Where
+
+
+class _Element(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    role: str
+    text: str
+    box: tuple[float, float, float, float]
+    value: str | None = None
+    state: list[str] = []
 
 
 class Recorder:
@@ -36,11 +47,13 @@ class Recorder:
         blobs: Where | None = None,
         tags: Mapping[str, str] | None = None,
         session_tag: str | None = None,
+        task: str | None = None,
         overwrite: bool = False,
     ) -> None:
         target = Location.of(path)
         if not target.is_local or not is_trace_name(target.name) or target.name.lower().endswith(".gz"):
             raise ValueError(f"{target} must be a local file whose name ends in .agentlog.")
+        _check("task", task, str)
         self._store = target.parent / "blobs" if blobs is None else Location.of(blobs)
         self._meta = {} if session_tag is None else {"meta": {"session_tag": session_tag}}
         self._parent: str | None = None
@@ -49,7 +62,7 @@ class Recorder:
         labels = {str(key): str(value) for key, value in (tags or {}).items()}
         Path(target.parent.url).mkdir(parents=True, exist_ok=True)
         self._file = open(target.url, "wb" if overwrite else "xb")  # noqa: SIM115
-        self._append("metadata", {"sdk": sdk, "tags": labels})
+        self._append("metadata", {"sdk": sdk, "tags": labels} | _given(task=task))
 
     def record_blob(
         self,
@@ -59,15 +72,27 @@ class Recorder:
         dhash: bool = True,
         embedding: Iterable[SupportsFloat] | None = None,
         model: str | None = None,
+        url: str | None = None,
+        title: str | None = None,
+        elements: Iterable[Mapping[str, Any]] | None = None,
     ) -> str:
         """Stores a screenshot or any other blob as the next step, and returns its `blob_id`.
 
-        `embedding` is a list or a numpy array, and needs the name of the `model` that made it.
+        `embedding` is a list or a numpy array, and needs the name of the `model` that made it. Each of
+        `elements` has a `role`, a `text` and a `box` in the screenshot's pixels, and may have a `value` and a
+        `state`.
         """
         if not isinstance(data, bytes | bytearray | memoryview):
             raise TypeError(f"`data` must be the bytes of a file, not {type(data).__name__}.")
         data = bytes(data)
-        payload: dict[str, Any] = {} if embedding is None else {"embedding": _embedding(embedding, model)}
+        _check("url", url, str)
+        _check("title", title, str)
+        payload = _given(
+            embedding=None if embedding is None else _embedding(embedding, model),
+            url=url,
+            title=title,
+            elements=None if elements is None else _elements(elements),
+        )
         # Stored first, so that no record ever names a blob that is not there.
         digest = put_blob(self._store, data)
         payload |= {
@@ -83,14 +108,39 @@ class Recorder:
         self._append("blob_ref", payload)
         return ID_PREFIX + digest
 
+    def record_page(self, page: Any, *, mask: str | Iterable[str] = (), full_page: bool = False) -> str:
+        """Records a Playwright page as the next step: its screenshot, URL, title and elements.
+
+        What the selectors in `mask` match is painted over, and is left out of the elements.
+        """
+        data, about = capture(page, mask, full_page)
+        return self.record_blob(data, **about)
+
+    async def record_page_async(
+        self, page: Any, *, mask: str | Iterable[str] = (), full_page: bool = False
+    ) -> str:
+        """`record_page` for Playwright's async API."""
+        data, about = await capture_async(page, mask, full_page)
+        return self.record_blob(data, **about)
+
     def record_action(self, name: str, arguments: Mapping[str, Any] | None = None) -> None:
         """Notes what the agent did. The dashboard shows it beside the next screen."""
-        call = {
-            "tool_name": name,
-            "tool_call_id": f"call_{self._file.tell()}",
-            "arguments": dict(arguments or {}),
-        }
+        if not isinstance(name, str):
+            raise TypeError(f"`name` must be a str, not {type(name).__name__}.")
+        try:
+            named = dict(arguments or {})
+        except (TypeError, ValueError):
+            raise TypeError(
+                f'`arguments` must map names to values, as in {{"target": {arguments!r:.60}}}.'
+            ) from None
+        call = {"tool_name": name, "tool_call_id": f"call_{self._file.tell()}", "arguments": named}
         self._append("tool_call", call)
+
+    def record_outcome(self, *, answer: str | None = None, success: bool | None = None) -> None:
+        """Notes the agent's final answer, whether it succeeded, or both."""
+        _check("answer", answer, str)
+        _check("success", success, bool)
+        self._event(OUTCOME_EVENT, "info", _given(answer=answer, success=success))
 
     def close(self) -> None:
         self._file.close()
@@ -101,10 +151,19 @@ class Recorder:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def _now(self) -> datetime:
+        return datetime.now(UTC)
+
+    def _event(self, name: str, severity: str, attributes: dict[str, Any]) -> None:
+        # Shadow's categories are a closed list, of which this is the nearest.
+        event = {"category": "tool_lifecycle", "name": name, "severity": severity, "attributes": attributes}
+        self._append("harness_event", event)
+
     def _append(self, kind: str, payload: dict[str, Any]) -> None:
+        payload = msgspec.to_builtins(payload, str_keys=True, enc_hook=_plain)
         record = {"version": VERSION, "id": content_id(payload), "kind": kind}
         with self._lock:
-            now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+            now = self._now().isoformat(timespec="milliseconds").replace("+00:00", "Z")
             line = record | {"ts": now, "parent": self._parent} | self._meta | {"payload": payload}
             self._file.write(msgspec.json.encode(line) + b"\n")
             self._file.flush()
@@ -112,7 +171,7 @@ class Recorder:
 
 
 def content_id(payload: object) -> str:
-    """The digest of canonical JSON: sorted keys, NFC strings, no spaces, whole numbers without a fraction."""
+    """The digest of canonical JSON: sorted keys, NFC strings, no spaces, numbers in their plainest form."""
     text = msgspec.json.encode(_canonical(payload), order="sorted")
     return ID_PREFIX + hashlib.sha256(text).hexdigest()
 
@@ -121,13 +180,40 @@ def _canonical(value: object) -> object:
     match value:
         case str():
             return unicodedata.normalize("NFC", value)
-        case float() if value.is_integer():
-            return int(value)
+        case float() if math.isfinite(value):
+            # The shortest digits that give the number back, never with an exponent, a `.0` or a `-0`.
+            return msgspec.Raw(format(Decimal(repr(value + 0.0)), "f").removesuffix(".0"))
         case dict():
             return {_canonical(str(key)): _canonical(item) for key, item in value.items()}
         case list() | tuple():
             return [_canonical(item) for item in value]
     return value
+
+
+def _plain(value: Any) -> object:
+    """An agent's coordinates are often numpy's, and its files are paths."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, PurePath):
+        return str(value)
+    raise TypeError(f"A {type(value).__name__} cannot be recorded. Give text, numbers, lists or dicts.")
+
+
+def _given(**fields: object) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _check(name: str, value: object, kind: type) -> None:
+    if value is not None and not isinstance(value, kind):
+        raise TypeError(f"`{name}` must be a {kind.__name__}, not {type(value).__name__}.")
+
+
+def _elements(elements: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    try:
+        checked = msgspec.convert(msgspec.to_builtins(list(elements), enc_hook=_plain), list[_Element])
+    except msgspec.ValidationError as error:
+        raise ValueError(f"`elements`: {error}. Each needs a `role`, a `text` and a `box`.") from None
+    return [msgspec.to_builtins(one) | {"box": [round(edge) for edge in one.box]} for one in checked]
 
 
 def _embedding(numbers: Iterable[SupportsFloat], model: str | None) -> dict[str, object]:

@@ -7,10 +7,10 @@ from shadow import _core
 from shadow.multimodal_diff import multimodal_diff
 from shadow.v02_records import BlobStore, compute_phash_dhash64
 
-from pipeline.agentlog.pack import pack
 from pipeline.agentlog.reader import read_trace
 from pipeline.agentlog.recorder import Recorder, content_id
 from pipeline.errors import InputError
+from pipeline.importers.pack import pack
 from tests.compare.archive import blob_id, compare, pick, screen
 
 HOME, CART = screen("Home"), screen("Cart", "Two lamps", "One shade")

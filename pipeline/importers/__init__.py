@@ -1,0 +1,1 @@
+"""Turns other tools' results into traces, one file a format."""
