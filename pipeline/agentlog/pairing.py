@@ -40,17 +40,16 @@ class TracePair(Struct, frozen=True, gc=False):
 
 def pair_traces(baselines: Sequence[Archive], candidate: Archive, pair_by: str) -> list[TracePair]:
     """No two pairs have the same key. Sorted by key. `baselines` come oldest first."""
-    groups: dict[tuple[str, bool], list[list[TraceFile]]] = defaultdict(
-        lambda: [[] for _ in range(len(baselines) + 1)]
-    )
+    groups: dict[tuple[str, bool], dict[int, list[TraceFile]]] = defaultdict(lambda: defaultdict(list))
     for side, files in enumerate((*baselines, candidate)):
         for (path, file), key in zip(files.items(), _keys(files, pair_by), strict=True):
             groups[key or path_key(path), key is None][side].append(file)
 
     names = {key for key, _ in groups}
     pairs: dict[str, TracePair] = {}
-    for (key, keyless), (*runs, afters) in sorted(groups.items()):
-        *older, befores = [run for run in runs if run] or [[]]
+    for (key, keyless), sides in sorted(groups.items()):
+        afters = sides.pop(len(baselines), [])
+        *older, befores = [*sides.values()] or [[]]
         fault = _no_key(pair_by) if keyless else _shared_key(key, max([befores, *older], key=len), afters)
         earlier = () if fault else tuple(run[0] for run in older)
         copy = 1

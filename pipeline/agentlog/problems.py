@@ -30,6 +30,8 @@ Code = Literal[
     "blob_corrupt",
     "image_too_large",
     "image_crashed",
+    "baseline_left_out",
+    "unread_script",
 ]
 
 

@@ -10,8 +10,9 @@ from pipeline.agentlog.problems import Code, Problem, Refusal
 from pipeline.agentlog.reader import Trace
 from pipeline.agentlog.store import BlobStore
 from pipeline.align import sketch
+from pipeline.baseline.views import View, known_view, read_view
 from pipeline.media import ImageError, Shot
-from pipeline.screens.engine import code_version
+from pipeline.screens.engine import Engine, code_version
 from pipeline.screens.model import Cache
 
 Fault = Literal["not_image", "missing", "corrupt", "too_large", "crashed"]
@@ -23,7 +24,7 @@ _FAULTS: dict[Code, Fault] = {
     "image_too_large": "too_large",
 }
 # Enough that a trace of usual length is fetched once for hashing, aligning and comparing.
-_BLOBS_KEPT = 64
+_BLOBS_KEPT = 128
 
 
 class Step(NamedTuple):
@@ -47,7 +48,7 @@ class Images:
         if fault := self._faults.get((id(trace), blob.blob_id)):
             return fault
         try:
-            data = trace.images.read(blob.digest) if trace.images else self._read(blob.digest)
+            data = trace.images.read(blob.digest) if trace.images and blob.inline else self._read(blob.digest)
         except Refusal as refusal:
             return self._fail(step, refusal.problem.code, str(refusal)) if blob.may_be_image else "not_image"
         if data is not None:
@@ -63,6 +64,15 @@ class Images:
     def sketch(self, step: Step) -> sketch.Sketch | None:
         found = self._derive(step, "sketch", sketch.sketch)
         return None if found is None else sketch.unpack(found)
+
+    def view(self, step: Step, engine: Engine) -> View | Fault:
+        shot = self.load(step)
+        if not isinstance(shot, Shot):
+            return shot
+        try:
+            return known_view(shot, engine) or (read_view(shot, engine) if self.may_open(step) else "crashed")
+        except ImageError as error:
+            return self.reject(step, error)
 
     def may_open(self, *steps: Step) -> bool:
         """Asks whoever watches this worker, who knows what has killed its predecessors."""

@@ -1,6 +1,6 @@
 """Gathers a shard's traces into Arrow tables, and turns those into the published ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
@@ -11,11 +11,15 @@ from msgspec.structs import asdict
 
 from pipeline.agentlog.blobs import Blob
 from pipeline.agentlog.files import printable
+from pipeline.agentlog.pairing import TracePair
 from pipeline.agentlog.reader import Trace
 from pipeline.align.steps import Row
 from pipeline.compare.drift import judge_pairs, judge_traces
 from pipeline.compare.findings import Finding
+from pipeline.compare.judged import Judged, Place
+from pipeline.compare.outcome import told, with_outcomes
 from pipeline.compare.severity import score
+from pipeline.decisions.model import Decisions
 from pipeline.screens.model import Box
 from pipeline.settings import Thresholds
 from pipeline.tables import BOOL, ELEMENT_CHANGES, INT, LONG, PAIRS, PROBLEMS, TEXT, TRACE_TAGS, TRACES, Table
@@ -37,13 +41,18 @@ BLOBS = pa.schema(
     }
 )
 _FINDINGS = pa.schema(
-    {"row": LONG, "level": TEXT, "severity_counts": BOOL}
+    {"row": LONG, "level": TEXT, "told": TEXT, "severity_counts": BOOL}
     | {field.name: field.type for field in PAIRS.schema if field.name in Finding.__struct_fields__}
+)
+_PLACES = pa.schema(
+    {"row": LONG, "partner_index": INT, "blame": TEXT, "lead": TEXT}
+    | {field.name: field.type for field in PAIRS.schema if field.name in Place.__struct_fields__}
 )
 _TRACES = pa.schema(
     [
         *(field for field in TRACES.schema if field.name.startswith(("trace", "status", "task", *SIDES))),
         ("incomplete", BOOL),
+        ("baseline_run", TEXT),
     ]
 )
 _ACTION_COLUMNS = {"action": "words", "action_name": "name", "arguments": "arguments"}
@@ -60,6 +69,7 @@ class Rows:
         self._problems: list[dict[str, Any]] = []
         self._changes: list[dict[str, Any]] = []
         self._findings: list[dict[str, Any]] = []
+        self._places: list[dict[str, Any]] = []
         self._blobs: tuple[list[Blob], list[Blob]] = [], []
         self._aligned: list[Row] = []
         # For each trace: how many aligned rows it has, and where its blobs start on each side.
@@ -67,32 +77,40 @@ class Rows:
 
     def add(
         self,
-        key: str,
+        pair: TracePair,
         status: str,
         traces: Sequence[Trace | None],
-        aligned: Sequence[Row],
-        findings: Mapping[int, Finding],
+        older: Sequence[Trace],
+        judged: Judged,
     ) -> None:
-        self._spans.append((len(aligned), len(self._blobs[0]), len(self._blobs[1])))
-        row: dict[str, Any] = {"trace": key, "status": status, "incomplete": False}
+        """`traces` are the newest baseline and the candidate."""
+        key, first = pair.key, len(self._aligned)
+        self._spans.append((len(judged.aligned), len(self._blobs[0]), len(self._blobs[1])))
+        row: dict[str, Any] = {"trace": key, "status": status, "baseline_runs": judged.baseline_runs}
+        row["baseline_run"] = (pair.baseline and pair.baseline.run) or None
+        problems = [it for trace in older for it in _problems(key, "baseline", trace)]
         for side, trace, blobs in zip(SIDES, traces, self._blobs, strict=True):
             if trace is None:
                 continue
-            path, where = printable(trace.url), {"trace": key, "side": side}
-            row |= {f"{side}_path": path, f"{side}_blobs": len(trace.blobs) if trace.readable else None}
             row |= {
+                f"{side}_path": printable(trace.url),
+                f"{side}_blobs": len(trace.blobs) if trace.readable else None,
                 "task": trace.task or row.get("task"),
                 f"{side}_answer": trace.answer,
                 f"{side}_success": trace.success,
                 f"{side}_final_action": (trace.final_action or _NO_ACTION).words,
             }
-            row["incomplete"] |= any(problem.incomplete for problem in trace.problems)
-            self._tags += [where | {"key": name, "value": value} for name, value in trace.tags.items()]
-            self._problems += [where | {"path": path} | asdict(problem) for problem in trace.problems]
-            blobs += trace.blobs
-        self._traces.append(row)
-        for index, finding in findings.items():
-            self._findings.append(asdict(finding) | {"row": len(self._aligned) + index})
+            self._tags += [
+                {"trace": key, "side": side, "key": it, "value": value} for it, value in trace.tags.items()
+            ]
+            problems += _problems(key, side, trace)
+            live = side == "baseline" and judged.partners is not None
+            blobs += [step.blob for step in judged.partners or ()] if live else trace.blobs
+        self._problems += problems
+        self._traces.append(row | {"incomplete": any(problem["incomplete"] for problem in problems)})
+        self._places += [asdict(place) | {"row": first + index} for index, place in judged.places.items()]
+        for index, finding in judged.findings.items():
+            self._findings.append(asdict(finding) | {"row": first + index, "told": told(finding)})
             for change in finding.changes:
                 before = zip(Box._fields, change.before_box or (), strict=False)
                 self._changes.append(
@@ -101,17 +119,17 @@ class Rows:
                     | change.box._asdict()
                     | {f"before_{edge}": value for edge, value in before}
                 )
-        self._aligned += aligned
+        self._aligned += judged.aligned
 
-    def tables(self, thresholds: Thresholds) -> dict[str, pa.Table]:
+    def tables(self, thresholds: Thresholds, decisions: Decisions) -> dict[str, pa.Table]:
         traces = pl.DataFrame(pa.Table.from_pylist(self._traces, _TRACES))
         findings = pl.DataFrame(pa.Table.from_pylist(self._findings, _FINDINGS))
-        pairs = score(self._pairs(traces), thresholds).with_columns(row=pl.row_index().cast(pl.Int64))
+        pairs = score(self._pairs(traces), thresholds)
         pairs = judge_pairs(pairs.join(findings, on="row", how="left", maintain_order="left"))
         problems = [*self._problems, *_embedding_problems(pairs)]
         problems.sort(key=lambda row: (row["trace"], row["side"], row["line"] or 0))
         return {
-            TRACES.name: _published(judge_traces(traces, pairs), TRACES),
+            TRACES.name: _published(with_outcomes(judge_traces(traces, pairs), pairs), TRACES),
             TRACE_TAGS.name: pa.Table.from_pylist(self._tags, TRACE_TAGS.schema),
             PAIRS.name: _published(pairs, PAIRS),
             ELEMENT_CHANGES.name: pa.Table.from_pylist(self._changes, ELEMENT_CHANGES.schema),
@@ -122,7 +140,7 @@ class Rows:
         """One row for each aligned pair, with both sides' records."""
         spans = pl.DataFrame(self._spans, dict.fromkeys(("rows", *SIDES), pl.Int64), orient="row")
         pairs = (
-            traces.select("trace", "baseline_path", "candidate_path")
+            traces.select("trace", "baseline_path", "candidate_path", newest_run="baseline_run")
             .hstack(spans)
             .filter(pl.col("rows") > 0)
             .with_columns(pair_index=pl.int_ranges("rows"))
@@ -132,7 +150,19 @@ class Rows:
             index = pl.Series(f"{side}_index", pa.array([row[at] for row in self._aligned], INT))
             blobs = pl.DataFrame(blob_table(self._blobs[at])).select(pl.all().name.prefix(f"{side}_"))
             pairs = pairs.with_columns(index, *blobs.select(pl.all().gather(pairs[side] + index)))
-        return pairs
+        places = pl.DataFrame(pa.Table.from_pylist(self._places, _PLACES))
+        pairs = pairs.with_columns(row=pl.row_index().cast(pl.Int64))
+        paired = pl.when(pl.col("baseline_index").is_not_null())
+        return pairs.join(places, on="row", how="left", maintain_order="left").with_columns(
+            baseline_index=pl.coalesce("partner_index", "baseline_index"),
+            baseline_run=paired.then(pl.coalesce("baseline_run", "newest_run")),
+            baseline_path=pl.coalesce("partner_path", "baseline_path"),
+            partner_path=paired.then(pl.coalesce("partner_path", "baseline_path")),
+        )
+
+
+def _problems(key: str, side: str, trace: Trace) -> list[dict[str, Any]]:
+    return [{"trace": key, "side": side, "path": printable(trace.url)} | asdict(it) for it in trace.problems]
 
 
 def blob_table(blobs: Sequence[Blob]) -> pa.Table:

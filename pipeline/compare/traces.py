@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from time import perf_counter
 
 import pyarrow as pa
@@ -12,23 +11,30 @@ from pipeline.agentlog.pairing import TracePair
 from pipeline.agentlog.problems import Problem
 from pipeline.agentlog.reader import Trace, read_trace
 from pipeline.agentlog.store import BlobStore
-from pipeline.align.sketch import Sketch
-from pipeline.align.steps import Row, by_best_match, by_position, same_bytes
+from pipeline.baseline.tolerance import without_evidence
+from pipeline.compare import exact
 from pipeline.compare.decided import Sighting, decided
-from pipeline.compare.findings import Finding, compare_steps, unmatched
+from pipeline.compare.findings import Finding
 from pipeline.compare.images import Images, MayOpen, Step
+from pipeline.compare.judged import Judged
+from pipeline.compare.live import judge_live
 from pipeline.compare.mend import mend
 from pipeline.compare.tabulate import Rows
 from pipeline.decisions.model import NO_DECISIONS, Decisions
 from pipeline.media import Shot
 from pipeline.screens.engine import Engine
-from pipeline.screens.model import Cache
+from pipeline.screens.model import Cache, Stance
 from pipeline.settings import Settings
 from pipeline.storage import Location
 
 _NO_BLOBS = Problem(
     "no_blobs",
     "Neither side holds a `blob_ref` or an inline image, so nothing was compared. Record screenshots.",
+    incomplete=False,
+)
+_UNREAD_SCRIPT = Problem(
+    "unread_script",
+    "A changed text is in a script that no loaded model reads. Name its language in `[screens] languages`.",
     incomplete=False,
 )
 
@@ -64,43 +70,48 @@ def compare_traces(
     # Trace by trace, so that only one trace's images are ever in memory.
     for pair in pairs:
         images = Images(store, cache, may_open) if settings.elements else None
+        live = images is not None and settings.mode == "live" and pair.candidate is not None
         with stage("read"):
-            traces = [read_trace(file.url) if file else None for file in (pair.baseline, pair.candidate)]
-            status = _settle_status(pair, *traces)
-            judged = status not in ("unreadable", "ambiguous")
-            before, after = (trace if trace and judged else Trace("") for trace in traces)
-            mend(before, store, images)
-            mend(after, store, images)
-        with stage("align"):
-            if settings.align == "best":
-                sketcher = partial(_sketches, images, before, after) if images else None
-                aligned = by_best_match(before.blobs, after.blobs, sketcher)
-            else:
-                aligned = by_position(before.blobs, after.blobs)
+            older = [read_trace(file.url) for file in pair.earlier] if live else []
+            before, after = (
+                read_trace(file.url) if file else None for file in (pair.baseline, pair.candidate)
+            )
+            present = [trace for trace in (*older, before, after) if trace]
+            if not pair.fault and (live or all(trace.readable for trace in present)):
+                for trace in present:
+                    mend(trace, store, images)
+        judged = None
+        if live and images and before and after and after.readable and not pair.fault:
+            with stage("screens"):
+                judged = judge_live(pair, [*older, before], after, images, engine, settings)
+        status = "compared" if judged else _settle_status(pair, before, after)
+        if judged is None and status in ("unreadable", "ambiguous"):
+            judged = Judged(baseline_runs=0)
+        elif judged is None:
+            sides = before or Trace(""), after or Trace("")
+            with stage("align"):
+                aligned = exact.align(*sides, images, settings)
+            with stage("screens"):
+                findings = exact.findings_of(pair, *sides, aligned, images, engine, settings)
+            judged = Judged(aligned, findings, baseline_runs=int(before is not None))
         with stage("screens"):
-            findings = _unmatched(pair, before, after, aligned, images)
-            if images:
-                for index, (i, j) in enumerate(aligned):
-                    if i is not None and j is not None and not same_bytes(before.blobs[i], after.blobs[j]):
-                        steps = Step(before, before.blobs[i]), Step(after, after.blobs[j])
-                        rules = settings.rules_for(pair.key, after.blobs[j].url)
-                        findings[index] = compare_steps(*steps, images, engine, rules)
-            for index, finding in findings.items():
-                j = aligned[index][1]
-                step = None if j is None else Step(after, after.blobs[j])
-                findings[index] = decided(
-                    finding, decisions, _sighting(pair.key, step, images, engine, settings)
-                )
-        rows.add(pair.key, status, traces, aligned, findings)
-        for trace in filter(None, traces):
+            for row, finding in judged.findings.items():
+                index = judged.aligned[row][1]
+                step = Step(after, after.blobs[index]) if after and index is not None else None
+                where = _sighting(pair.key, index, step, images, engine, settings)
+                judged.findings[row] = decided(finding, decisions, where)
+        if after and any(finding.diff and finding.diff.unreadable for finding in judged.findings.values()):
+            after.problems.append(_UNREAD_SCRIPT)
+        rows.add(pair, status, (before, after), older, judged)
+        for trace in present:
             trace.close()
     with stage("score"):
-        tables = rows.tables(settings.thresholds)
+        tables = rows.tables(settings.thresholds, decisions)
     return Compared(tables, seconds)
 
 
 def _sighting(
-    key: str, step: Step | None, images: Images | None, engine: Engine, settings: Settings
+    key: str, index: int | None, step: Step | None, images: Images | None, engine: Engine, settings: Settings
 ) -> Sighting:
     def after() -> Shot | None:
         shot = images.load(step) if images and step else None
@@ -110,7 +121,9 @@ def _sighting(
         shot = after()
         assert shot
         assert step
-        return Finding.of(engine.compare(reference, shot, settings.rules_for(key, step.blob.url)))
+        rules, live = settings.rules_for(key, step.blob.url), settings.mode == "live"
+        diff = engine.compare(reference, shot, rules, Stance(live=live))
+        return Finding.of(without_evidence(diff) if live else diff)
 
     return Sighting(key, after, against)
 
@@ -130,39 +143,3 @@ def _settle_status(pair: TracePair, before: Trace | None, after: Trace | None) -
     if not before.blobs and not after.blobs:
         after.problems.append(_NO_BLOBS)
     return "compared"
-
-
-def _sketches(
-    images: Images, before: Trace, after: Trace, rows: range, cols: range
-) -> tuple[list[Sketch | None], list[Sketch | None]]:
-    return (
-        [images.sketch(Step(before, before.blobs[i])) for i in rows],
-        [images.sketch(Step(after, after.blobs[j])) for j in cols],
-    )
-
-
-def _unmatched(
-    pair: TracePair,
-    before: Trace,
-    after: Trace,
-    aligned: Sequence[Row],
-    images: Images | None,
-) -> dict[int, Finding]:
-    findings: dict[int, Finding] = {}
-    if len(aligned) == len(before.blobs) == len(after.blobs):
-        return findings
-    for index, (i, j) in enumerate(aligned):
-        if i is not None and j is None:
-            side, step = "baseline", Step(before, before.blobs[i])
-        elif i is None and j is not None:
-            side, step = "candidate", Step(after, after.blobs[j])
-        else:
-            continue
-        if images:
-            images.load(step)  # Only to report it, if it is lost.
-        # A whole trace that came or went is one finding, however many steps it has.
-        what, identity = (
-            ("step", step.blob.blob_id) if pair.baseline and pair.candidate else ("trace", pair.key)
-        )
-        findings[index] = unmatched(what, side, identity)
-    return findings

@@ -1,0 +1,84 @@
+"""Whether a change without words is variation too: a picture that rotates, the rules of a longer table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from pipeline.baseline.evidence import Evidence
+from pipeline.baseline.places import places
+from pipeline.baseline.template import Variation
+from pipeline.baseline.views import View
+from pipeline.screens.model import Box
+from pipeline.screens.pixels.geometry import Offset, common, shifted
+from pipeline.screens.pixels.screen import Pixels, Screen, kernel, strongest
+
+# A pixel differs beyond this. Smaller steps from night to night are never learned, so they add up and show.
+VISIBLE = 12
+# What varies reaches this far beyond the pixels that happened to differ.
+REACH = 9
+# A change is variation if this share of it lies where the baselines differ.
+WITHIN = 0.6
+# Two crops are the same if under this share of the change is left between them.
+SAME = 0.1
+# A picture has less than the first share of one colour. With more than the second, its place is empty.
+FILLED, EMPTY = 0.5, 0.85
+
+
+@dataclass(frozen=True)
+class Looks:
+    evidence: Evidence
+    later: Sequence[View]
+    screen: Callable[[View], Screen]
+
+    def variation(self, box: Box) -> Variation | None:
+        """For a box of the candidate's screen."""
+        evidence = self.evidence
+        box = common(box, Box(0, 0, *evidence.view.size))
+        if not box.area:
+            return None
+        own = self.screen(evidence.view).crop(box)
+        usual = self._crop(evidence.partner, box, own)
+        changed = np.ones(own.shape[:2], np.uint8) if usual is None else _differing(own, usual)
+        enough = SAME * np.count_nonzero(changed)
+        varying: Pixels = np.zeros_like(changed)
+        for (era, a), (other_era, b) in pairwise(self._witnessed(box, own)):
+            if era == other_era and not (_plainness(own) > EMPTY and max(map(_plainness, (a, b))) < FILLED):
+                varying = cv2.max(varying, cv2.dilate(_differing(a, b), kernel(REACH, REACH)))
+                if np.count_nonzero(changed & varying) > WITHIN * np.count_nonzero(changed):
+                    return "look"
+        for stay, views in evidence.screens.items():
+            for view in views if stay.era == evidence.era else ():
+                crop = None if view is evidence.partner else self._crop(view, box, own)
+                if crop is not None and np.count_nonzero(_differing(own, crop) & changed) < enough:
+                    return "look" if evidence.final else "passing"
+        for view in self.later[-1:]:
+            crop = self._crop(view, box, own)
+            if crop is not None and np.count_nonzero(_differing(own, crop) & changed) > enough:
+                return "passing"
+        return None
+
+    def _witnessed(self, box: Box, own: Pixels) -> Iterator[tuple[int, Pixels]]:
+        for era, view in reversed(self.evidence.witnesses):
+            if (crop := self._crop(view, box, own)) is not None:
+                yield era, crop
+
+    def _crop(self, view: View, box: Box, own: Pixels) -> Pixels | None:
+        """The same place on another screen: of those where it may be, the one most like the candidate's."""
+        offsets = places(self.evidence.view, view).offsets(box)
+        targets = {shifted(box, it) for by in offsets for it in (by, Offset(0, by.dy))}
+        screen = self.screen(view)
+        crops = [screen.crop(it) for it in sorted(targets) if common(it, screen.box) == it]
+        return min(crops, key=lambda crop: np.count_nonzero(_differing(own, crop)), default=None)
+
+
+def _differing(a: Pixels, b: Pixels) -> Pixels:
+    differing: Pixels = (strongest(cv2.absdiff(a, b)) > VISIBLE).view(np.uint8)
+    return differing
+
+
+def _plainness(crop: Pixels) -> float:
+    colours = crop[::2, ::2].reshape(-1, 3)
+    return float((np.abs(colours - np.median(colours, axis=0)).max(axis=1) <= VISIBLE / 2).mean())

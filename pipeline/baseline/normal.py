@@ -1,0 +1,211 @@
+"""What several good runs of one trace show to be normal, and another run laid along it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from pipeline.baseline import route
+from pipeline.baseline.evidence import Stay
+from pipeline.baseline.places import places
+from pipeline.baseline.route import Visit
+from pipeline.baseline.states import Run, States
+from pipeline.baseline.views import View
+
+# Where a milestone is due, a page that no baseline shows is taken for it at this likeness.
+STANDS_IN = 0.35
+# A page without its styles has this share of known words, and under this share of lines that look as ever.
+KNOWN_WORDS, KNOWN_LOOKS = 0.6, 0.05
+# A dialog or a step of a wizard has at least this many lines of its own. Fewer may be a toast.
+OWN_LINES = 3
+# To go the same way this many times, and two more than any baseline, is to go round in circles.
+LOOP, LOOP_MARGIN = 3, 2
+
+
+@dataclass(frozen=True)
+class Leg:
+    """One visit of the candidate, with what the baselines show of that page."""
+
+    visit: Visit
+    stays: Sequence[Stay] = ()
+    milestone: int | None = None
+    final: bool = False
+    """Whether the run then left the page for good."""
+    well_known: bool = False
+    """Whether enough runs show the page to tell what varies on it."""
+
+
+@dataclass(frozen=True)
+class Course:
+    legs: list[Leg]
+    missed: list[int]
+    ended_as_usual: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Normal:
+    """Content and route are those of the newest era. Older runs only add to what is known to vary."""
+
+    runs: Sequence[Run]
+
+    @cached_property
+    def states(self) -> States:
+        return States(self.runs)
+
+    @cached_property
+    def newest(self) -> list[int]:
+        era = max(run.era for run in self.runs)
+        return [at for at, run in enumerate(self.runs) if run.era == era]
+
+    @cached_property
+    def ways(self) -> list[list[Visit]]:
+        return [route.visits(run, pages) for run, pages in zip(self.runs, self.states.of_runs, strict=True)]
+
+    @cached_property
+    def milestones(self) -> list[int]:
+        return route.milestones([self.ways[run] for run in self.newest])
+
+    @cached_property
+    def _passed(self) -> list[dict[int, list[int]]]:
+        return [route.stays(self.milestones, way) for way in self.ways]
+
+    @cached_property
+    def stays(self) -> list[list[Stay]]:
+        """At each milestone."""
+        return [
+            [self._stay(run, passed[at]) for run, passed in enumerate(self._passed) if at in passed]
+            for at in range(len(self.milestones))
+        ]
+
+    @cached_property
+    def endings(self) -> list[Stay]:
+        return [self._stay(run, [len(way) - 1]) for run, way in enumerate(self.ways)]
+
+    def follow(self, run: Run) -> Course:
+        way = self._with_stand_ins(run, route.visits(run, self.states.of(run)))
+        passed = route.stays(self.milestones, way)
+        legs = {
+            at: Leg(way[at], self.stays[milestone], milestone, at == own[-1], well_known=True)
+            for milestone, own in passed.items()
+            for at in own
+        }
+        last, page = len(way) - 1, way[-1].page
+        usual = any(self.ways[it][-1].page == page for it in self.newest)
+        if self.milestones[-1:] == [page] and len(self.milestones) - 1 not in passed:
+            usual = False
+        if usual and last not in legs:
+            endings = [stay for stay in self.endings if self.ways[stay.run][-1].page == page]
+            legs[last] = Leg(way[last], endings, final=True, well_known=True)
+        elif not usual and last in legs:
+            # It stopped here, so what is half done is no further fault.
+            legs[last] = Leg(way[last], legs[last].stays, legs[last].milestone, well_known=True)
+        missed = [at for at in range(len(self.milestones)) if at not in passed]
+        return Course(
+            [legs.get(at) or self._aside(run, visit) for at, visit in enumerate(way)], missed, usual
+        )
+
+    def new_errors(self, view: View) -> set[int]:
+        shapes, looks = self._errors
+        errors = (at for at in view.texts if view.lines[at].type == "error")
+        return {at for at in errors if view.shapes[at] not in shapes and view.lines[at].look not in looks}
+
+    def restyled(self, view: View) -> bool:
+        """Whether a screen says what the baselines' screens say, and looks like none of them."""
+        words = _words(view)
+        looks = sum(view.lines[at].look in self._looks for at in view.texts)
+        return len(words & self._words) > KNOWN_WORDS * len(words) and looks <= KNOWN_LOOKS * len(view.texts)
+
+    def skipped(
+        self, milestone: int, seen: Sequence[View], partners: Sequence[View]
+    ) -> tuple[Stay, int, str] | None:
+        """A screen within a page, such as a dialog, that every baseline shows and the candidate never did."""
+        stays = [stay for stay in self.stays[milestone] if stay.run in self.newest]
+        if len(stays) < 2:
+            return None
+        always = set.intersection(*({it for view in stay.views for it in view.shapes} for stay in stays))
+        unseen = always.difference(*(view.shapes for view in (*seen, *partners)))
+        for at, view in enumerate(stays[-1].views):
+            lines = [it for it in view.texts if view.shapes[it] in unseen]
+            if (
+                sum(any(places(view, own).instead(it) is not None for own in seen) for it in lines)
+                >= OWN_LINES
+            ):
+                return (
+                    stays[-1],
+                    at,
+                    max((view.lines[it] for it in lines), key=lambda it: it.box.height).words,
+                )
+        return None
+
+    def loop(self, course: Course) -> Leg | None:
+        """The visit with which the run had gone one way too often."""
+        usual = [Counter(pairwise(visit.page for visit in way)) for way in self.ways]
+        gone: Counter[tuple[int, int]] = Counter()
+        for a, b in pairwise(course.legs):
+            gone[step := (max(a.visit.page, -1), max(b.visit.page, -1))] += 1
+            if max(step) >= 0 and gone[step] >= max(LOOP, LOOP_MARGIN + max(it[step] for it in usual)):
+                return b
+        return None
+
+    def _with_stand_ins(self, run: Run, way: list[Visit]) -> list[Visit]:
+        passed = route.stays(self.milestones, way)
+        for milestone, page in enumerate(self.milestones):
+            if milestone in passed:
+                continue
+            start = max((own[-1] + 1 for at, own in passed.items() if at < milestone), default=0)
+            stop = min((own[0] for at, own in passed.items() if at > milestone), default=len(way))
+            likeness = {at: self._standing_in(run, way[at], milestone) for at in range(start, stop)}
+            if likeness and max(likeness.values()) >= STANDS_IN:
+                at = max(likeness, key=likeness.__getitem__)
+                way[at], passed[milestone] = Visit(page, way[at].steps, way[at].worked), [at]
+        return way
+
+    def _standing_in(self, run: Run, visit: Visit, milestone: int) -> float:
+        view = run.views[visit.steps[-1]]
+        if self.restyled(view):
+            return 1.0
+        if visit.page >= 0:
+            return 0.0
+        return max(self.states.alike(view, it) for stay in self.stays[milestone] for it in stay.settled)
+
+    def _aside(self, run: Run, visit: Visit) -> Leg:
+        """A visit off the route. It is compared with the baselines' own such visits, if it can be."""
+        view, stays, aside = run.views[visit.steps[-1]], [], 0
+        for number, (way, passed) in enumerate(zip(self.ways, self._passed, strict=True)):
+            on_route = {at for own in passed.values() for at in own}
+            found = [at for at, it in enumerate(way) if it.page == visit.page]
+            if found:
+                views = self.runs[number].views
+                at = max(
+                    found,
+                    key=lambda at: (at not in on_route, self.states.alike(view, views[way[at].steps[-1]])),
+                )
+                stays.append(self._stay(number, [at]))
+                aside += at not in on_route
+        if not any(stay.run in self.newest for stay in stays):
+            return Leg(visit)
+        return Leg(visit, stays, well_known=aside > 1 and 2 * aside > len(self.runs))
+
+    def _stay(self, run: int, visits: Sequence[int]) -> Stay:
+        steps = [step for at in visits for step in self.ways[run][at].steps]
+        return Stay(run, self.runs[run].era, steps, [self.runs[run].views[step] for step in steps])
+
+    @cached_property
+    def _errors(self) -> tuple[set[str], set[int]]:
+        views = [view for run in self.newest for view in self.runs[run].views]
+        errors = [(view, at) for view in views for at in view.texts if view.lines[at].type == "error"]
+        return {view.shapes[at] for view, at in errors}, {line.look for view in views for line in view.lines}
+
+    @cached_property
+    def _looks(self) -> set[int]:
+        return {line.look for run in self.runs for view in run.views for line in view.lines}
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word for run in self.runs for view in run.views for word in _words(view)}
+
+
+def _words(view: View) -> set[str]:
+    return {word for line in view.lines for word in re.findall(r"[^\W\d]{3,}", line.words.casefold())}

@@ -1,0 +1,141 @@
+"""Where the lines of one screen are on another. Variation belongs to content, so it follows these offsets."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from pipeline.baseline.views import Boxes, View, overlapping
+from pipeline.screens.model import Box
+from pipeline.screens.pixels.geometry import JITTER, STILL, Offset, shifted
+
+# A table lays its columns out afresh, and a longer word pushes its neighbours, by up to this much.
+NUDGE = 80
+# What shares a row nearly always moves together, so a step down counts this many steps across.
+ROW_WEIGHT = 6
+# Fixed bars lie within this share of the screen's top or foot, and reach this far beyond their text.
+BAR_ZONE, BAR_PADDING = 0.2, 20
+# Fewer lines that move alike are chance.
+SCROLL_LINES = 3
+# The pairs among the screens of a few pages, in five baselines and a candidate.
+_REMEMBERED = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """`anchors` are lines that each screen has once, by their indexes here and there."""
+
+    here: View
+    there: View
+    anchors: dict[int, int]
+
+    @cached_property
+    def same(self) -> dict[int, int]:
+        """The anchors, and the repeated lines that moved as their neighbours did."""
+        same, taken = dict(self.anchors), set(self.anchors.values())
+        for at, key in enumerate(self.here.keys):
+            if at in same or key not in self.there.by_key:
+                continue
+            box, twins = self.here.lines[at].box, self.there.by_key[key]
+            for by in self.offsets(box) if self._moves.any() else [STILL]:
+                moves = (
+                    (_offset(box, self.there.lines[twin].box), twin) for twin in twins if twin not in taken
+                )
+                near = [(abs(dx - by.dx), twin) for (dx, dy), twin in moves if abs(dy - by.dy) <= JITTER + 1]
+                if near and min(near)[0] <= NUDGE:
+                    same[at] = min(near)[1]
+                    taken.add(same[at])
+                    break
+        return same
+
+    @cached_property
+    def taken(self) -> set[int]:
+        return set(self.same.values())
+
+    @cached_property
+    def scroll(self) -> int:
+        """The vertical offset that most of what moved shares."""
+        steps = Counter(dy for dy in self._moves[:, 1].tolist() if abs(dy) > JITTER).most_common(1)
+        return int(steps[0][0]) if steps and steps[0][1] >= SCROLL_LINES else 0
+
+    def offsets(self, box: Box) -> list[Offset]:
+        """How a box would have moved with the nearest anchor, and with those above and below it."""
+        if not self._moves.any():
+            return [STILL]
+        x0, y0, x1, y1 = self._boxes.T
+        across, down = (
+            np.maximum(x0 - box.x1, box.x0 - x1).clip(0),
+            np.maximum(y0 - box.y1, box.y0 - y1).clip(0),
+        )
+        nearest = int((across + ROW_WEIGHT * down).argmin())
+        # Only what shares a row says how far aside it went.
+        found = [Offset(int(self._moves[nearest, 0]) * (down[nearest] == 0), int(self._moves[nearest, 1]))]
+        for side in (y1 <= box.y0 + JITTER, y0 >= box.y1 - JITTER):
+            if side.any():
+                found.append(Offset(0, int(self._moves[side, 1][(2 * across + down)[side].argmin()])))
+        return list(dict.fromkeys(Offset(int(dx), dy) for dx, dy in found))
+
+    def visible(self, box: Box, by: Offset) -> bool:
+        """Whether the other screen shows the place of a box that moved so, clear of any fixed bar."""
+        target, height = shifted(box, Offset(0, by.dy)), self.there.size[1]
+        if not self.there.shows(target):
+            return False
+        if abs(by.dy) <= JITTER:
+            return True
+        still = self._boxes[np.abs(self._moves[:, 1]) <= JITTER]
+        along = self._boxes[np.abs(self._moves[:, 1] - by.dy) <= JITTER] + by.dy
+        if by.dy < 0:
+            bar = still[(still[:, 3] < BAR_ZONE * height) & (still[:, 3] <= box.y0), 3]
+            return not len(bar) or target.y0 > min(
+                bar.max() + BAR_PADDING, along[:, 1].min(initial=height) - 3
+            )
+        bar = still[(still[:, 1] > (1 - BAR_ZONE) * height) & (still[:, 1] >= box.y1), 1]
+        return not len(bar) or target.y1 < max(bar.min() - BAR_PADDING, along[:, 3].max(initial=0) + 3)
+
+    def instead(self, at: int) -> list[int] | None:
+        """The other screen's lines of text in a line's place. None if it does not show the place."""
+        if at in self.same:
+            return [self.same[at]]
+        box, found = self.here.lines[at].box, []
+        offsets = self.offsets(box)
+        seen = [by for by in offsets if self.visible(box, by)]
+        for by in seen:
+            for place in dict.fromkeys((shifted(box, by), shifted(box, Offset(0, by.dy)))):
+                over = np.flatnonzero(overlapping(self.there.boxes, place)).tolist()
+                if lines := [it for it in over if self.there.lines[it].words and it not in self.taken]:
+                    found.append(sorted(lines, key=lambda it: self.there.lines[it].box.x0))
+        alike = [it for lines in found for it in lines if self.there.shapes[it] == self.here.shapes[at]]
+        return alike[:1] or (found[0] if found else [] if seen == offsets else None)
+
+    @cached_property
+    def _boxes(self) -> Boxes:
+        return self.here.boxes[list(self.anchors)]
+
+    @cached_property
+    def _moves(self) -> Boxes:
+        moves = [_offset(self.here.lines[a].box, self.there.lines[b].box) for a, b in self.anchors.items()]
+        return np.array(moves, np.int64).reshape(-1, 2)
+
+
+@lru_cache(_REMEMBERED)
+def places(here: View, there: View) -> Places:
+    lone = {
+        ours[0]: theirs[0]
+        for key, ours in here.by_key.items()
+        if len(ours) == 1 and len(theirs := there.by_key.get(key, [])) == 1
+    }
+    moves = {a: _offset(here.lines[a].box, there.lines[b].box) for a, b in lone.items()}
+    company = Counter(moves.values())
+    # One card's name on another card is no anchor.
+    kept = (a for a, by in moves.items() if company[by] >= SCROLL_LINES or _in_line(by))
+    return Places(here, there, {a: lone[a] for a in kept})
+
+
+def _in_line(by: Offset) -> bool:
+    return abs(by.dx) <= (NUDGE if abs(by.dy) <= JITTER else NUDGE / 4)
+
+
+def _offset(a: Box, b: Box) -> Offset:
+    """By the edge that moved less, so that a line may be longer or shorter."""
+    return Offset(min(b.x0 - a.x0, b.x1 - a.x1, key=abs), min(b.y0 - a.y0, b.y1 - a.y1, key=abs))

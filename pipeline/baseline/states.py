@@ -1,0 +1,186 @@
+"""Which screens are of one page, whatever is scrolled, half typed or new in its lists."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+from urllib.parse import urlsplit
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.baseline.places import places
+from pipeline.baseline.views import View
+from pipeline.screens.pixels.geometry import Offset
+
+# Screens that share this much of what tells pages apart are one page. Taking two pages for one costs
+# little, since their lines are still compared.
+SAME_PAGE = 0.5
+# Screens that share this much of everything are near copies, and count once in weighing a line.
+NEAR_COPY = 0.7
+# What only one run shows is mostly live content, and an icon says less than a line.
+ONE_RUN_WEIGHT, PICTURE_WEIGHT = 0.3, 0.25
+# A heading counts for more, by its height against an ordinary line's, up to this many times.
+LINE_HEIGHT, HEADING_WEIGHT = 15, 3.0
+# Another path is a sign of another page, and no proof: an id or a slug may be part of it.
+OTHER_PATH = 0.7
+# A screen with under this share of its run's usual text is still loading.
+LOADING = 0.15
+
+Weights = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Run:
+    """The screens of one run of a trace."""
+
+    views: Sequence[View]
+    urls: Sequence[str | None]
+    era: int = 0
+
+
+class States:
+    """The pages of some runs, numbered. `of_runs` has each screen's number, or None for a loading screen."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self._runs = runs
+        self._weights = _weights(runs)
+        self._screens = [(view, url) for run in runs for view, url in zip(run.views, run.urls, strict=True)]
+        self._owners: dict[str, list[int]] = {}
+        vectors = [self._vector(view) for view, _ in self._screens]
+        for at, vector in enumerate(vectors):
+            for key in vector:
+                self._owners.setdefault(key, []).append(at)
+        self._totals = np.array([sum(vector.values()) for vector in vectors])
+        self._paths = np.array([_path(url) for _, url in self._screens])
+        starts = np.cumsum([0, *(len(run.views) for run in runs)]).tolist()
+        stretches = [
+            [start + at for at in stretch]
+            for run, start in zip(runs, starts, strict=False)
+            for stretch in self._stretches(run)
+        ]
+        self._numbers: list[int | None] = [None] * len(self._screens)
+        rows = (np.max([self._likeness(*self._screens[at]) for at in it], axis=0) for it in stretches)
+        table = np.array([[row[stretch].max() for stretch in stretches] for row in rows])
+        for stretch, number in zip(stretches, _clusters(table), strict=True):
+            for at in stretch:
+                self._numbers[at] = number
+        self.of_runs = [self._numbers[a:b] for a, b in pairwise(starts)]
+
+    def of(self, run: Run) -> list[int | None]:
+        """The page of each screen of another run. A page that no baseline shows has a number below zero."""
+        numbers: list[int | None] = [None] * len(run.views)
+        known = np.array([number is not None for number in self._numbers])
+        last, unknown = None, 0
+        for stretch in self._stretches(run):
+            likeness = np.max([self._likeness(run.views[at], run.urls[at]) for at in stretch], axis=0) * known
+            number = self._numbers[int(likeness.argmax())]
+            if likeness.max() < SAME_PAGE:
+                stays = last is not None and self.alike(run.views[last], run.views[stretch[0]]) >= SAME_PAGE
+                unknown -= not stays
+                number = numbers[last] if stays and last is not None else unknown
+            for at in stretch:
+                numbers[at] = number
+            last = stretch[-1]
+        return numbers
+
+    def alike(self, a: View, b: View) -> float:
+        """From 0 to 1, on as much of the page as both screens show."""
+        return max(_cosine(self._vector(a), self._vector(b)), self._scrolled(a, b))
+
+    def _scrolled(self, a: View, b: View) -> float:
+        there, back = places(a, b), places(b, a)
+        if not there.scroll:
+            return 0.0
+        ours, theirs = (
+            self._vector(it.here, [at for at, line in enumerate(it.here.lines) if it.visible(line.box, by)])
+            for it, by in ((there, Offset(0, there.scroll)), (back, Offset(0, -there.scroll)))
+        )
+        return _cosine(ours, theirs)
+
+    def _stretches(self, run: Run) -> list[list[int]]:
+        """The run's screens but those that are loading, each with those that only scroll it."""
+        usual = median(len(view.texts) for view in run.views)
+        stretches: list[list[int]] = []
+        for at, view in enumerate(run.views):
+            if len(view.texts) < LOADING * usual and at < len(run.views) - 1:
+                continue
+            if stretches and self._scrolled(run.views[stretches[-1][-1]], view) >= NEAR_COPY:
+                stretches[-1].append(at)
+            else:
+                stretches.append([at])
+        return stretches
+
+    def _likeness(self, view: View, url: str | None) -> NDArray[np.float64]:
+        """To each screen of the baselines."""
+        vector, shared = self._vector(view), np.zeros(len(self._screens))
+        for key, weight in vector.items():
+            shared[self._owners.get(key, [])] += weight
+        total = sum(vector.values())
+        likeness = shared / np.sqrt(total * self._totals).clip(1e-9) if total else 1.0 * (self._totals == 0)
+        other_path = (self._paths != "") & (self._paths != _path(url)) & bool(url)
+        return np.asarray(np.where(other_path, OTHER_PATH * likeness, likeness))
+
+    def _vector(self, view: View, lines: Sequence[int] | None = None) -> Weights:
+        unseen = ONE_RUN_WEIGHT if len(self._runs) > 1 else 1.0
+        sizes = _sizes(view, range(len(view.lines)) if lines is None else lines)
+        return {key: self._weights.get(key, unseen * size) for key, size in sizes.items()}
+
+
+def _sizes(view: View, lines: Sequence[int]) -> Weights:
+    sizes = {}
+    for at in lines:
+        line = view.lines[at]
+        heading = min(max(line.box.height / LINE_HEIGHT, 1) ** 2, HEADING_WEIGHT)
+        sizes[view.shapes[at] or view.keys[at]] = heading if line.words else PICTURE_WEIGHT
+    return sizes
+
+
+def _weights(runs: Sequence[Run]) -> Weights:
+    """A header that every page has says little about which page this is."""
+    sizes: Weights = {}
+    pages: list[tuple[set[str], set[str]]] = []
+    in_runs: Counter[str] = Counter()
+    for run in runs:
+        seen: set[str] = set()
+        for view in run.views:
+            own = _sizes(view, range(len(view.lines)))
+            sizes |= own
+            seen.update(own)
+            copy = (
+                page for first, page in pages if len(first & own.keys()) > NEAR_COPY * len(first | own.keys())
+            )
+            if (page := next(copy, None)) is None:
+                pages.append((set(own), page := set()))
+            page.update(own)
+        in_runs.update(seen)
+    on_pages = Counter(key for _, page in pages for key in page)
+    steady = min(2, len(runs))
+    return {
+        key: size / on_pages[key] * (1 if in_runs[key] >= steady else ONE_RUN_WEIGHT)
+        for key, size in sizes.items()
+    }
+
+
+def _cosine(a: Weights, b: Weights) -> float:
+    shared = sum(weight for key, weight in a.items() if key in b)
+    return float(shared / (sum(a.values()) * sum(b.values())) ** 0.5) if shared else float(not a and not b)
+
+
+def _clusters(likeness: NDArray[np.float64]) -> list[int]:
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    if len(likeness) == 1:
+        return [0]
+    distances = (1 - likeness[np.triu_indices(len(likeness), 1)]).clip(0)
+    numbers: list[int] = fcluster(linkage(distances, "average"), 1 - SAME_PAGE, "distance").tolist()
+    return numbers
+
+
+def _path(url: str | None) -> str:
+    try:
+        return re.sub(r"[^/]*\d[^/]*", "#", urlsplit(url).path or "/") if url else ""
+    except ValueError:
+        return ""

@@ -1,0 +1,39 @@
+"""One trace, judged in either mode: its rows of `pairs`, before they are scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from pipeline.align.steps import Row
+from pipeline.compare.findings import Finding
+from pipeline.compare.images import Step
+
+Cause = Literal["site", "agent"]
+
+
+class Place(Struct, frozen=True, kw_only=True, gc=False):
+    """What live mode knows of a row beyond its finding. All but the last two are columns of `pairs`."""
+
+    partner_index: int | None = None
+    baseline_run: str | None = None
+    partner_path: str | None = None
+    milestone: bool = False
+    detour: bool = False
+    page: str | None = None
+    varied_share: float | None = None
+    blame: Cause | None = None
+    lead: str | None = None
+    """How the trace's sentence begins, if this row is its cause."""
+
+
+@dataclass
+class Judged:
+    """A row's baseline side is an index into `partners`. Without those, into the newest baseline."""
+
+    aligned: Sequence[Row] = ()
+    findings: dict[int, Finding] = field(default_factory=dict)
+    places: dict[int, Place] = field(default_factory=dict)
+    partners: Sequence[Step] | None = None
+    baseline_runs: int = 1

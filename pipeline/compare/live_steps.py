@@ -1,0 +1,122 @@
+"""Each screen of the candidate against the baselines' screens of its page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from pipeline.baseline.evidence import Evidence
+from pipeline.baseline.normal import Course, Leg, Normal
+from pipeline.baseline.shading import varied_share
+from pipeline.baseline.tolerance import Tolerance, error_rows
+from pipeline.baseline.views import View
+from pipeline.compare.findings import Finding
+from pipeline.compare.images import Images, Step
+from pipeline.compare.judged import Place
+from pipeline.compare.recordings import Recording
+from pipeline.media import Shot
+from pipeline.screens.engine import Engine
+from pipeline.screens.model import ScreenDiff
+from pipeline.settings import IgnoreRule, Settings
+
+# What is put right within this many screens was passing. It also bounds the work on a very long visit.
+LATER_SCREENS = 30
+
+
+@dataclass
+class Entry:
+    """A row of `pairs`: a step of the candidate, a step of a baseline, or both."""
+
+    index: int | None
+    partner: tuple[Recording, int] | None
+    finding: Finding
+    place: Place
+    tolerance: Tolerance | None = None
+
+
+@dataclass(frozen=True)
+class Screens:
+    key: str
+    baselines: Sequence[Recording]
+    candidate: Recording
+    normal: Normal
+    images: Images
+    engine: Engine
+    settings: Settings
+
+    def entries(self, course: Course) -> list[Entry]:
+        """One for each screen, in order."""
+        legs = {step: leg for leg in course.legs for step in leg.visit.steps}
+        return [self._entry(step, legs.get(step)) for step in range(len(self.candidate.views))]
+
+    def _entry(self, step: int, leg: Leg | None) -> Entry:
+        views = self.candidate.run.views
+        if leg is None or not leg.stays:
+            return self._detour(step, "a loading screen" if leg is None else "a page that no baseline shows")
+        later = [views[it] for it in leg.visit.steps if it > step]
+        later = later[: LATER_SCREENS - 1] + later[LATER_SCREENS - 1 :][-1:]
+        evidence = Evidence(views[step], leg.stays, leg.final and not later)
+        tolerance = Tolerance(evidence, later, self.normal.new_errors(views[step]), self._shot, self.engine)
+        if tolerance.veiled:
+            return self._detour(step, "a dialog or a loading screen")
+        if not leg.well_known and not tolerance.plain:
+            return self._detour(step, "a page that too few baselines show")
+
+        stay = evidence.partner_stay
+        baseline, index = self.baselines[stay.run], self.candidate.indexes[step]
+        partner = baseline.indexes[stay.steps[stay.views.index(evidence.partner)]]
+        finding, share = self._finding(tolerance, baseline.step(partner), step), 0.0
+        if finding.diff:
+            share = varied_share(finding.changes, views[step].size)
+            if not leg.well_known and not tolerance.survey.after.suspects and finding.level == "moderate":
+                return self._detour(step, "a page that too few baselines show")
+        aside = leg.milestone is None and not leg.final
+        if aside and finding.level == "none":
+            finding = replace(finding, level="minor", reason="a detour")
+        title = leg.stays[-1].views[0].title
+        place = Place(milestone=leg.milestone is not None, detour=aside, page=title, varied_share=share)
+        return Entry(index, (baseline, partner), finding, place, tolerance)
+
+    def _finding(self, tolerance: Tolerance, partner: Step, step: int) -> Finding:
+        own = self.candidate.step(self.candidate.indexes[step])
+        if partner.blob.blob_id == own.blob.blob_id:
+            return Finding("identical")
+        if not self.images.may_open(partner, own):
+            return Finding("crashed", "moderate", "an image crashed the worker")
+        finding = Finding.of(tolerance.compare(self._rules(step)))
+        # An embedding sees variation too, so it only adds to a change that counts.
+        return replace(finding, severity_counts=finding.level in ("moderate", "severe"))
+
+    def _detour(self, step: int, reason: str) -> Entry:
+        """Nothing to compare with. A new error still counts."""
+        view = self.candidate.run.views[step]
+        changes = error_rows(
+            self._shot(view), view, self.normal.new_errors(view), self._rules(step), self.engine
+        )
+        diff = ScreenDiff(
+            before_size=view.size, after_size=view.size, level="minor", cause=reason, changes=changes
+        )
+        finding = replace(
+            Finding.of(diff),
+            element_status="unmatched",
+            severity_counts=False,
+            baseline_width=None,
+            baseline_height=None,
+        )
+        return Entry(self.candidate.indexes[step], None, finding, Place(detour=True))
+
+    def _rules(self, step: int) -> Sequence[IgnoreRule]:
+        return self.settings.rules_for(self.key, self.candidate.run.urls[step])
+
+    def _shot(self, view: View) -> Shot:
+        shot = self.images.load(self._steps[view])
+        if not isinstance(shot, Shot):
+            raise OSError(f"Blob {view.digest} was read a moment ago, and is now {shot}")
+        return shot
+
+    @cached_property
+    def _steps(self) -> dict[View, Step]:
+        return {
+            view: it.step(at) for it in (*self.baselines, self.candidate) for at, view in it.views.items()
+        }
