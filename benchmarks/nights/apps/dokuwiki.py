@@ -70,7 +70,7 @@ class Site(App):
                 Scroll(140, 330),
             ],
             DETOURS,
-            cards="#dokuwiki__content",
+            cards="#dokuwiki__content > .pad",
             pointer=True,
         ),
     )
