@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pipeline.adhoc.results import ElementChange, ScreenshotDiff, TraceDiff
-from pipeline.screens.model import MOVEMENTS, Element
+from pipeline.screens.model import MOVEMENTS, VARIES, Element
 
 
 def screenshot_lines(diff: ScreenshotDiff, *, verbose: bool = False) -> Iterator[str]:
@@ -32,6 +32,9 @@ def screenshot_lines(diff: ScreenshotDiff, *, verbose: bool = False) -> Iterator
 
 
 def trace_lines(diff: TraceDiff, *, verbose: bool = False, debug: bool = False) -> Iterator[str]:
+    for name in ("outcome", "ending", "route", "cause", "cause_index"):
+        if (value := getattr(diff, name)) is not None:
+            yield f"{name}: {value}"
     yield f"steps: {diff.baseline_blobs} -> {diff.candidate_blobs}"
     yield f"severity: {diff.severity or 'unknown'}"
     yield f"drift: {diff.drift or 'unknown'}"
@@ -42,7 +45,7 @@ def trace_lines(diff: TraceDiff, *, verbose: bool = False, debug: bool = False) 
     for change in diff.changes:
         changes.setdefault(change.pair_index, []).append(change)
     for pair in diff.pairs:
-        yield _pair_line(pair)
+        yield pair_line(pair)
         if debug:
             scores = ("tier", "hamming", "cosine", "severity", "element_status", "scroll_dy")
             yield "  " + " ".join(f"{name}={pair[name]}" for name in scores if pair[name] is not None)
@@ -52,25 +55,36 @@ def trace_lines(diff: TraceDiff, *, verbose: bool = False, debug: bool = False) 
         yield f"problem:   {problem['code']}: {problem['message']}" + (f" ({place})" if place else "")
 
 
-def _pair_line(pair: dict[str, Any]) -> str:
+def pair_line(pair: dict[str, Any]) -> str:
     before, after = ("-" if i is None else i for i in (pair["baseline_index"], pair["candidate_index"]))
     return f"pair {pair['pair_index']} [{before} -> {after}]: {pair['drift']}, {pair['reason']}"
 
 
 def _change_lines(changes: Sequence[ElementChange], verbose: bool) -> Iterator[str]:
-    """A scroll moves dozens of elements, so movements are only counted unless `verbose`."""
-    movements: Counter[str] = Counter()
-    for change in changes:
-        if change.change in MOVEMENTS and not verbose:
-            movements[change.change] += 1
-            continue
-        line = f"{change.change + ':':10} {change.element_type or 'region':8} {_words(change)}".rstrip()
-        if verbose or change.change == "visual":
-            line += _at((change.x0, change.y0, change.x1, change.y1))
-        if verbose:
-            line += f" fingerprint: {change.fingerprint}"
-        yield line + (f" (ignored by {change.ignored_by})" if change.ignored_by else "")
-    yield from (f"{kind + ':':10} [{_count(count)}]" for kind, count in movements.items())
+    """A scroll moves dozens of elements and a live page varies in as many, so only `verbose` lists those."""
+    counted: Counter[str] = Counter()
+    regions: dict[str | int, list[ElementChange]] = {}
+    for at, change in enumerate(changes):
+        if not verbose and (change.change in MOVEMENTS or change.ignored_by == VARIES):
+            counted[change.change if change.change in MOVEMENTS else VARIES] += 1
+        else:
+            regions.setdefault(change.region or at, []).append(change)
+    for region, rows in regions.items():
+        if len(rows) > 1:
+            yield f"region:    [{len(rows)} changes]" + (f" fingerprint: {region}" if verbose else "")
+        yield from ("  " * (len(rows) > 1) + change_line(change, verbose) for change in rows)
+    yield from (f"{kind + ':':10} [{_count(count)}]" for kind, count in counted.items())
+
+
+def change_line(change: ElementChange, verbose: bool = False) -> str:
+    words = " ".join(filter(None, (_words(change), change.aspect and f"({change.aspect})")))
+    line = f"{change.change + ':':10} {change.element_type or 'region':8} {words}".rstrip()
+    if verbose or change.change == "visual" or not words:
+        line += _at((change.x0, change.y0, change.x1, change.y1))
+    if verbose:
+        line += f" fingerprint: {change.fingerprint}"
+    why = ": ".join(filter(None, (change.ignored_by, change.variation)))
+    return line + (f" (ignored by {why})" if change.ignored_by else "")
 
 
 def _words(change: ElementChange) -> str:

@@ -57,10 +57,9 @@ def find_results(src: Path, forced: str | None, left_out: Counter[str]) -> dict[
                 results.append((trace, result.path, Found(name, result.read)))
     left_out["images that belong to no result"] += sum(len(folder.take_images()) for folder in folders)
     if not results:
-        what = (
-            f"result of {FORMATS[forced].TITLE}" if forced not in (None, "screenshots") and forced else None
-        )
-        what = what or "PNG, JPEG, WebP or GIF file, and no result of a tool that `pack` knows,"
+        what = "PNG, JPEG, WebP or GIF file, and no result of a tool that `pack` knows,"
+        if forced:
+            what = "screenshot" if forced == "screenshots" else f"result of {FORMATS[forced].TITLE}"
         raise InputError(f"Packing: there is no {what} in {src}. Check the path.")
     if [found.format for trace, _, found in results if trace == own].count("screenshots") > 1:
         raise InputError(f"Packing: {src} and its folder {own} would make the same trace. Rename one.")

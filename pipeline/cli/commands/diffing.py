@@ -28,9 +28,15 @@ def diff(
     mode: Judging = None,
     align: Alignment = None,
     fail_on: Failing = None,
+    trace: Annotated[
+        str | None,
+        Option(metavar="KEY", help="The trace's name in a run, for ignore rules. By default from the paths."),
+    ] = None,
 ) -> None:
     """Compare two screenshots, or two .agentlog files."""
-    result = diffing.diff(before, after, blobs=blobs or (), config=config, mode=mode, align=align)
+    result = diffing.diff(
+        before, after, blobs=blobs or (), config=config, mode=mode, align=align, trace=trace
+    )
     if as_json:
         show_json({k: v for k, v in msgspec.structs.asdict(result).items() if debug or k != "debug"})
     else:
