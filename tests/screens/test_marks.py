@@ -1,11 +1,15 @@
 import random
 
+import numpy as np
 import pytest
 from PIL import ImageDraw, ImageFont
 
 from pipeline.screens.engine import Engine
+from pipeline.screens.noise.overlays import bare
+from pipeline.screens.pixels.screen import Screen
 from pipeline.settings import ScreenSettings
-from tests.screens.scenes import opened, retext, said
+from tests.screens.marking import marking
+from tests.screens.scenes import insert, jpeg, opened, retext, said
 
 CONTROLS = [
     (864, 214, 1238, 252),
@@ -42,3 +46,53 @@ def test_the_setting_takes_marks_out_of_the_diff_and_leaves_real_changes(shoot, 
         ("changed", "North quay", "South quay"),
         ("visual", None, None),
     ]
+
+
+def screen(data):
+    return Screen(np.asarray(opened(data)))
+
+
+@pytest.mark.parametrize(
+    ("style", "colours", "lossy"),
+    [
+        ("dashed", "random", False),
+        ("dashed", "black", False),
+        ("washed", "palette", False),
+        ("solid", "palette", False),
+        ("solid", "palette", True),
+    ],
+)
+def test_marks_of_each_style_are_noticed_unasked_and_nothing_else_is_erased(shoot, style, colours, lossy):
+    data = shoot(marking(style, colours, 1))
+    plain, shown = screen(shoot()), screen(jpeg(data, 85) if lossy else data)
+    found = bare(shown, live=True, marks=False).screen
+
+    def wrong(it):
+        return np.abs(it.rgb.astype(int) - plain.rgb).max(axis=2) > (60 if lossy else 12)
+
+    assert np.count_nonzero(wrong(found) & (found.painted == 0)) < 0.06 * np.count_nonzero(wrong(shown))
+    table = np.s_[230:440, 230:810]
+    assert not found.painted[table].any()
+    assert np.array_equal(found.rgb[table], shown.rgb[table])
+    assert bare(shown, live=False, marks=False).screen is shown
+
+
+def test_marks_are_noticed_on_a_dense_display(shoot):
+    assert len(bare(screen(shoot(marking("solid", "random", 1), scale=2)), live=True, marks=False).tags) > 10
+
+
+def test_a_page_keeps_its_own_outlines_and_counts(shoot):
+    cards = "".join(
+        f"""<p style="position: relative; border: 2px solid {colour}; border-radius: {radius}px">
+        <b style="position: absolute; left: -2px; top: -12px; background: {colour}; color: white;
+           font-size: 12px; padding: 0 6px; border-radius: {radius}px">{count}</b>Berth</p>"""
+        for colour, radius, count in [
+            ("red", 9, 1),
+            ("teal", 9, 2),
+            ("blue", 9, 3),
+            ("purple", 0, "Kept"),
+        ]
+    )
+    shown = screen(shoot(insert("afterend", "h1", cards)))
+
+    assert bare(shown, live=True, marks=False).screen is shown

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
-from pipeline.screens.pixels.geometry import common, grown
+from pipeline.screens.pixels.geometry import Offset, common, grown, shifted
 from pipeline.screens.pixels.screen import Pixels, Screen, cut
 
 # This much of the page on each side of a patch holds a few letters, and so tells one place from another.
 ACROSS, DOWN = 28, 6
-# A page is taken to have scrolled no further than this, nor shifted further sideways.
+# A page is taken to have scrolled no further than this, nor to lie further from where it is expected.
 FURTHEST, SIDEWAYS = 1200, 8
 # Greys this close are the same, whatever JPEG did to them.
 ALIKE = 40
@@ -40,21 +40,21 @@ def erased(screen: Screen, patches: Sequence[Patch]) -> Screen:
     return replace(screen, rgb=rgb, painted=_marked(screen, patches))
 
 
-def borrowed(screen: Screen, patches: Sequence[Patch], other: Screen) -> Screen:
+def borrowed(screen: Screen, patches: Sequence[Patch], other: Screen, scroll: Offset | None = None) -> Screen:
     """Fills each patch from the same place of the page in `other`. Failing that, it is unknown."""
     if not patches:
         return screen
     rgb, left = screen.rgb.copy(), []
     for patch in patches:
         x0, y0, x1, y1 = patch.box
-        if there := _same_place(screen, patch, other):
+        if there := _same_place(screen, patch, other, scroll):
             np.copyto(rgb[y0:y1, x0:x1], other.crop(there), where=patch.mask[..., None] > 0)
         else:
             left.append(patch)
     return replace(screen, rgb=rgb, painted=_marked(screen, left))
 
 
-def _same_place(screen: Screen, patch: Patch, other: Screen) -> Box | None:
+def _same_place(screen: Screen, patch: Patch, other: Screen, scroll: Offset | None) -> Box | None:
     box, around = patch.box, grown(patch.box, ACROSS, DOWN)
     ours = cut(screen.grey, around)
     known = np.pad(patch.mask == 0, ((DOWN, DOWN), (ACROSS, ACROSS)), constant_values=True)
@@ -65,7 +65,8 @@ def _same_place(screen: Screen, patch: Patch, other: Screen) -> Box | None:
 
     places = [around]
     if differing(around) and drawn:
-        strip = common(grown(around, SIDEWAYS, FURTHEST), grown(other.box, ACROSS, DOWN))
+        likely = grown(shifted(around, scroll), SIDEWAYS) if scroll else grown(around, SIDEWAYS, FURTHEST)
+        strip = common(likely, grown(other.box, ACROSS, DOWN))
         if strip.width >= around.width and strip.height >= around.height:
             misfit = cv2.matchTemplate(cut(other.grey, strip), ours, cv2.TM_SQDIFF, mask=known.view(np.uint8))
             x, y = np.add(cv2.minMaxLoc(misfit)[2], strip[:2]).tolist()

@@ -1,133 +1,149 @@
-"""Erases the numbered boxes that many agents draw on their screenshots.
+"""Notices and erases the numbered boxes that many agents draw on their screenshots.
 
-A mark is a thin outline of one exact colour around a control, and a small tag of about that colour, with
-a number in it, that touches the outline.
+A mark is a thin outline around a control, and beside it a small tag of the same colour with a number in it.
 """
+
+from dataclasses import replace
+from itertools import islice
+from statistics import median_low
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
-from pipeline.screens.pixels.geometry import Offset, common, grown, shifted
-from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, cut, kernel
+from pipeline.screens.noise.hidden import Patch
+from pipeline.screens.noise.marks_outlines import THICK, Outline, exact_outlines, outline_of
+from pipeline.screens.noise.marks_tags import TINT, digits_of, numbered_tags, parts_of_tags
+from pipeline.screens.pixels.geometry import Offset, common, grown, shifted, touches
+from pipeline.screens.pixels.screen import Pixels, Screen, cut, kernel
 
-# A tag holds one to three digits. Later tags may hide much of an earlier one.
-TAG_WIDTH, TAG_HEIGHT = range(7, 48), range(5, 44)
-# A tag may let a tenth of the page show through.
-TAG_TINT = 28
-# An outline is straight for at least this long, and thinner than this.
-STRAIGHT, THICK = 11, 4
-# The outline of the smallest control has about this many pixels in view.
-MIN_OUTLINE = 36
-# Channels this close together are a grey: the page's own borders and text.
-MIN_CHROMA = 10
+# A page may have a numbered badge on an outlined box, or two. An agent marks every control.
+ENOUGH = 3
+# A screenshot this wide is from a dense display, where marks are twice the size.
+DENSE = 2200
+# Some agents also wash the inside of a box with this much of its colour.
+WASH = 0.102
+
+
+class Marks(NamedTuple):
+    tags: list[Box]
+    lines: Pixels
+    washes: list[tuple[Box, Pixels]]
+
+
+def find_marks(screen: Screen, *, expected: bool = False) -> Marks | None:
+    """The marks on one screen. Unless they are `expected`, it takes several clear ones to believe in any."""
+    if screen.box.width < DENSE or screen.box.height < 2:
+        return _find(screen, expected)
+    marks = _find(Screen(np.ascontiguousarray(screen.rgb[::2, ::2])), expected)
+    if marks is None:
+        return _find(screen, expected)
+    lines = cut(marks.lines.repeat(2, axis=0).repeat(2, axis=1), screen.box)
+    washes = [(_doubled(box), colour) for box, colour in marks.washes]
+    return Marks([_doubled(box) for box in marks.tags], cv2.dilate(lines, kernel(3, 3)), washes)
+
+
+def painted_out(screen: Screen, marks: Marks) -> Screen:
+    """The screen with its marks painted out, and their places marked as unknown."""
+    rgb, hidden = screen.rgb.copy(), np.zeros_like(screen.grey)
+    for (x0, y0, x1, y1), colour in marks.washes:
+        rgb[y0:y1, x0:x1] = np.rint((rgb[y0:y1, x0:x1] - WASH * colour) / (1 - WASH)).clip(0, 255)
+    for (x0, y0, x1, y1), _ in (patches := patches_of(screen, marks)):
+        hidden[y0:y1, x0:x1] = 1
+    unknown: Pixels = hidden | marks.lines
+    # Under a tag there is nothing to go by but the background.
+    for box, _ in patches:
+        near = grown(box, 2 * THICK)
+        if len(around := cut(rgb, near)[cut(unknown, near) == 0]):
+            _, at, counts = np.unique((around >> 2) @ (4096, 64, 1), return_index=True, return_counts=True)
+            rgb[box.y0 : box.y1, box.x0 : box.x1] = around[at[counts.argmax()]]
+    # Strokes carry on under a thin line.
+    mended = cv2.inpaint(rgb, cv2.subtract(marks.lines, hidden), 1, cv2.INPAINT_NS)
+    return replace(screen, rgb=mended, painted=cv2.dilate(unknown, kernel(3, 3)))
+
+
+def patches_of(screen: Screen, marks: Marks) -> list[Patch]:
+    """What the tags hide, with their smoothed edges."""
+    boxes = [common(grown(box, 1), screen.box) for box in marks.tags]
+    return [Patch(box, np.ones((box.height, box.width), np.uint8)) for box in boxes]
+
+
+def _find(screen: Screen, expected: bool) -> Marks | None:
+    tags = numbered_tags(screen, digits := digits_of(screen))
+    if len(tags) < ENOUGH and not expected:
+        return None
+    covered = _mask(screen, [grown(tag.box, 1) for tag in tags])
+    untried = iter(tags)
+    traced = ((tag, outline) for tag in untried if (outline := outline_of(screen, tag, covered)))
+    found = list(islice(traced, ENOUGH))
+    if len(found) < ENOUGH and not expected:
+        return None
+    # One agent's tags are of one height, give or take the outlines that they touch.
+    usual = median_low(tag.box.height for tag in tags) if found else 0
+    sure = [tag for tag in tags if -2 <= tag.box.height - usual < 2 * THICK and usual]
+    boxes, lines = [tag.box for tag in sure], np.zeros_like(screen.grey)
+    # Where marks crowd, many outlines are broken, and many numbers hidden or too pale to see.
+    among, done = _mask(screen, boxes), []
+    for area, mask, colour in exact_outlines(screen, among):
+        parts = parts_of_tags(screen.crop(area), colour, mask)
+        if parts or (cv2.dilate(mask, kernel(3, 3)) & cut(among, area)).any():
+            boxes += [shifted(part, Offset(area.x0, area.y0)) for part in parts]
+            lines[area.y0 : area.y1, area.x0 : area.x1] |= mask
+            done.append((grown(area, THICK), colour))
+    outlines = [outline for _, outline in found]
+    boxes += [tag.box for tag, _ in found]
+    washed = _is_washed(screen, outlines)
+    for tag in untried:
+        drawn = any(touches(tag.box, area) and abs(tag.colour - colour).max() < TINT for area, colour in done)
+        if (washed or not drawn) and (outline := outline_of(screen, tag, covered)):
+            outlines.append(outline)
+            boxes.append(tag.box)
+    among = _mask(screen, [grown(box, 1) for box in boxes])
+    cut_off = [digit for digit in digits if cut(among, grown(digit, 0, 2))[[0, -1], 0].tolist() == [0, 1]]
+    boxes += [tag.box for tag in numbered_tags(screen, cut_off, among)]
+    for outline in outlines:
+        _draw(lines, outline)
+    washes = {outline.box: outline.colour for outline in outlines if washed}
+    return Marks(list(dict.fromkeys(boxes)), lines, list(washes.items())) if boxes else None
+
+
+def _draw(lines: Pixels, outline: Outline) -> None:
+    # JPEG and scaling leave a fringe of the line's colour beside it.
+    outer, inner = (
+        grown(outline.box, outline.blurred),
+        grown(outline.box, -outline.thickness - outline.blurred),
+    )
+    for side in (
+        outer._replace(y1=inner.y0),
+        outer._replace(y0=inner.y1),
+        outer._replace(x1=inner.x0),
+        outer._replace(x0=inner.x1),
+    ):
+        lines[max(side.y0, 0) : side.y1, max(side.x0, 0) : side.x1] = 1
+
+
+def _is_washed(screen: Screen, outlines: list[Outline]) -> bool:
+    """Whether a box is nearer to its outline's colour inside than outside, by just that share."""
+    for box, _, colour, _ in outlines:
+        inside, outside = screen.background(grown(box, -THICK - 1)), screen.background(grown(box, THICK))
+        if 3 * abs(inside - WASH * colour - (1 - WASH) * outside).max() < abs(inside - outside).max():
+            return True
+    return False
+
+
+def _mask(screen: Screen, boxes: list[Box]) -> Pixels:
+    mask = np.zeros_like(screen.grey)
+    for x0, y0, x1, y1 in (common(box, screen.box) for box in boxes):
+        mask[y0:y1, x0:x1] = 1
+    return mask
+
+
+def _doubled(box: Box) -> Box:
+    return Box(*(2 * edge for edge in box))
 
 
 def without_marks(before: Screen, after: Screen) -> tuple[Screen, Screen]:
-    """Both screens with their own marks painted out, and with what the other's tags hide painted out too."""
-    (tags_before, lines_before), (tags_after, lines_after) = _marks(before, after), _marks(after, before)
-    offset = _offset(before, after)
-    there, here = shifted(before.box, offset), shifted(after.box, -offset)
-    return (
-        _erased(before, tags_before | cut(tags_after, there), lines_before, cut(lines_after, there)),
-        _erased(after, tags_after | cut(tags_before, here), lines_after, cut(lines_before, here)),
-    )
+    from pipeline.screens.noise.overlays import bare, mended
 
-
-def _marks(screen: Screen, other: Screen) -> tuple[Pixels, Pixels]:
-    """Masks of the tags and of the outlines."""
-    tags, lines = np.zeros_like(screen.grey), np.zeros_like(screen.grey)
-    colours, theirs = _packed(screen), _packed(other)
-    straight = _flat(screen, STRAIGHT, 1) | _flat(screen, 1, STRAIGHT)
-    thin = straight & ~_flat(screen, THICK + 1, THICK + 1) & (np.ptp(screen.rgb, axis=2) >= MIN_CHROMA)
-    ys, xs = np.nonzero(thin)
-    found, counts = np.unique(colours[thin], return_counts=True)
-    shared = np.isin(found, theirs[::2, ::2])
-    for colour, is_shared in zip(found[counts >= MIN_OUTLINE], shared[counts >= MIN_OUTLINE], strict=True):
-        own = colours[ys, xs] == colour
-        bounds = Box(int(xs[own].min()), int(ys[own].min()), int(xs[own].max()) + 1, int(ys[own].max()) + 1)
-        x0, y0, x1, y1 = common(grown(bounds, TAG_HEIGHT.stop), screen.box)
-        area = np.s_[y0:y1, x0:x1]
-        exact = (colours[area] == colour).view(np.uint8)
-        outline = exact & thin[area]
-        # A colour that also fills whole areas is the page's own, and so are the fine bands of a gradient.
-        ridge = cv2.morphologyEx(screen.grey[area], cv2.MORPH_GRADIENT, kernel(3, 3))[outline > 0]
-        if np.count_nonzero(exact) > 8 * np.count_nonzero(outline) or np.median(ridge) < MIN_CHROMA:
-            continue
-        own_tags = _tags(screen.rgb[area], screen.rgb[ys[own][0], xs[own][0]], outline)
-        if is_shared:
-            # The page may have this colour too, in its letters and icons. Only a whole tag will do.
-            own_tags = [tag for tag in own_tags if _is_whole(cut(screen.rgb[area], tag))]
-        # A tag may be out of view. A bold outline in a colour that the other run never drew is a mark too.
-        bold = np.count_nonzero(cv2.erode(outline, kernel(2, 2))) > 0.3 * np.count_nonzero(outline)
-        if own_tags or (bold and not is_shared and min(bounds.width, bounds.height) > THICK):
-            lines[area] |= exact & ~_flat_mask(exact) if is_shared else exact
-            for tag in own_tags:
-                tags[area][tag.y0 : tag.y1, tag.x0 : tag.x1] = 1
-    return tags, lines
-
-
-def _tags(rgb: Pixels, colour: Pixels, outline: Pixels) -> list[Box]:
-    alike = cv2.inRange(rgb, colour.astype(int) - TAG_TINT, colour.astype(int) + TAG_TINT)
-    # Without the outline, which would tie the tag to its neighbours; with the strokes of the number.
-    apart: Pixels = cv2.subtract(alike, outline * 255)
-    body: Pixels = cv2.morphologyEx(apart, cv2.MORPH_OPEN, kernel(3, 3))
-    body |= apart & cv2.dilate(body, kernel(9, 9))
-    solid = cv2.morphologyEx(
-        cv2.morphologyEx(body, cv2.MORPH_CLOSE, kernel(9, 9)), cv2.MORPH_OPEN, kernel(7, 5)
-    )
-    return [
-        box
-        for box in boxes_of(solid)
-        if box.width in TAG_WIDTH
-        and box.height in TAG_HEIGHT
-        and np.count_nonzero(cut(alike, box)) > 0.45 * box.area
-        and cut(outline, grown(box, THICK + 2)).any()
-    ]
-
-
-def _is_whole(tag: Pixels) -> bool:
-    """Whether a patch is one colour all round its edge, with something else drawn inside."""
-    alike = np.abs(tag.astype(int) - tag[1, tag.shape[1] // 2]).max(axis=2) <= TAG_TINT
-    rim = np.concatenate([alike[1], alike[-2], alike[:, 1], alike[:, -2]])
-    return bool(min(alike.shape) > STRAIGHT and rim.mean() > 0.95 and alike.mean() < 0.95)
-
-
-def _packed(screen: Screen) -> Pixels:
-    return cv2.cvtColor(screen.rgb, cv2.COLOR_RGB2RGBA).view(np.uint32)[..., 0]
-
-
-def _flat(screen: Screen, width: int, height: int) -> Pixels:
-    """The pixels that belong to a rectangle of one exact colour."""
-    spread = cv2.morphologyEx(screen.rgb, cv2.MORPH_GRADIENT, kernel(width, height))
-    return cv2.dilate(cv2.inRange(spread, np.zeros(3), np.zeros(3)), kernel(width, height)) > 0
-
-
-def _flat_mask(mask: Pixels) -> Pixels:
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel(THICK + 1, THICK + 1))
-
-
-def _offset(before: Screen, after: Screen) -> Offset:
-    """How far the page as a whole scrolled. Tags move with it."""
-    both = Box(0, 0, min(before.box.x1, after.box.x1), min(before.box.y1, after.box.y1))
-    if min(both.width, both.height) < 2:
-        return Offset(0, 0)
-    (dx, dy), _ = cv2.phaseCorrelate(
-        *(cut(screen.grey, both).astype(np.float32) for screen in (before, after))
-    )
-    return Offset(round(dx), round(dy))
-
-
-def _erased(screen: Screen, tags: Pixels, lines: Pixels, their_lines: Pixels) -> Screen:
-    rgb, hidden = screen.rgb.copy(), cv2.dilate(tags, kernel(3, 3))
-    # Under a tag there is nothing to go by but the background.
-    for box in boxes_of(hidden):
-        x0, y0, x1, y1 = common(grown(box, 2 * THICK), screen.box)
-        patch, own = rgb[y0:y1, x0:x1], hidden[y0:y1, x0:x1] > 0
-        around = patch[~own & (lines[y0:y1, x0:x1] == 0)]
-        if len(around):
-            shades, counts = np.unique(around, axis=0, return_counts=True)
-            patch[own] = shades[counts.argmax()]
-    # Strokes carry on under a thin outline.
-    mended = cv2.inpaint(rgb, cv2.subtract(lines, hidden), 1, cv2.INPAINT_NS)
-    return Screen(mended, screen.scale, painted=cv2.dilate(hidden | lines | their_lines, kernel(5, 5)))
+    return mended(*(bare(screen, live=False, marks=True) for screen in (before, after)))
