@@ -17,3 +17,7 @@ class SettingsError(PipelineError):
     """The settings are malformed, misspelt or contradictory."""
 
     exit_code = 3
+
+
+class UsageError(PipelineError):
+    """A command was asked for wrongly, and so never began."""

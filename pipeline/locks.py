@@ -65,7 +65,8 @@ def _flock(file: Location) -> Iterator[bool]:
 
 @contextmanager
 def _lease(file: Location) -> Iterator[bool]:
-    etag = _take(file)
+    holder = f"{os.urandom(8).hex()} {socket.gethostname()} {os.getpid()} ".encode()
+    etag = _take(file, holder)
     if etag is None:
         yield False
         return
@@ -74,7 +75,7 @@ def _lease(file: Location) -> Iterator[bool]:
     def renew(etag: str) -> None:
         while not released.wait(RENEW_SECONDS):
             with suppress(Exception):  # The next renewal may get through.
-                etag = _sign(file, IfMatch=etag) or etag
+                etag = _sign(file, holder, IfMatch=etag) or etag
 
     renewer = threading.Thread(target=renew, args=(etag,), daemon=True)
     renewer.start()
@@ -84,35 +85,41 @@ def _lease(file: Location) -> Iterator[bool]:
         released.set()
         renewer.join()
         with suppress(Exception):  # Left behind, it expires.
-            if file.read().startswith(_holder()):
+            if file.read().startswith(holder):
                 file.remove()
 
 
-def _take(file: Location) -> str | None:
+def _take(file: Location, holder: bytes) -> str | None:
     try:
-        etag = file.fs.info(file.url)["ETag"]
-        return None if _live(file.read()) else _sign(file, IfMatch=etag)
+        etag, lease = _look(file)
     except FileNotFoundError:
-        return _sign(file, IfNoneMatch="*")
+        return _sign(file, holder, IfNoneMatch="*")
+    return None if _live(lease) else _sign(file, holder, IfMatch=etag)
 
 
-def _sign(file: Location, **condition: str) -> str | None:
+def _sign(file: Location, holder: bytes, **condition: str) -> str | None:
     """A conditional write, so that of two who try at once only one gets a new ETag."""
     try:
-        return str(file.fs.pipe_file(file.url, _holder() + b"%d" % time.time(), **condition)["ETag"])
+        return str(file.fs.pipe_file(file.url, holder + b"%d" % time.time(), **condition)["ETag"])
     except OSError as error:
         status = getattr(error.__cause__, "response", {}).get("ResponseMetadata", {}).get("HTTPStatusCode")
+        # A write that landed but lost its reply is sent again, and refused on account of itself.
+        with suppress(FileNotFoundError):
+            etag, lease = _look(file)
+            if lease.startswith(holder):
+                return etag
         if status in (409, 412):
             return None
         raise
 
 
-def _holder() -> bytes:
-    return f"{socket.gethostname()} {os.getpid()} ".encode()
+def _look(file: Location) -> tuple[str, bytes]:
+    """The ETag is read first: should the lease change in between, a write on that ETag is refused."""
+    return file.fs.info(file.url)["ETag"], file.read()
 
 
 def _live(lease: bytes) -> bool:
-    host, pid, renewed = lease.decode().rsplit(" ", 2)
+    *_, host, pid, renewed = lease.decode().split(" ")
     if host == socket.gethostname():
         try:
             os.kill(int(pid), 0)

@@ -1,5 +1,6 @@
 """One way to name a file or folder, on a local disk or in a bucket."""
 
+import mimetypes
 import os
 import posixpath
 import re
@@ -7,7 +8,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.errors import InputError, PipelineError
 
@@ -15,6 +16,13 @@ if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
 
 Where = str | os.PathLike[str]
+
+
+class Stat(NamedTuple):
+    """`stamp` changes whenever the file is written."""
+
+    size: int
+    stamp: str
 
 
 @dataclass(frozen=True)
@@ -70,15 +78,18 @@ class Location:
         return self.url
 
     def exists(self) -> bool:
-        return bool(self.fs.exists(self.url))
+        with self._named():
+            return bool(self.fs.exists(self.url))
 
     def read(self) -> bytes:
-        return bytes(self.fs.cat_file(self.url))
+        with self._named():
+            return bytes(self.fs.cat_file(self.url))
 
     def write(self, data: bytes, *, durable: bool = False) -> None:
         """Readers see the whole file or none of it; if `durable`, even after a power cut."""
         if not self.is_local:
-            self.fs.pipe_file(self.url, data)
+            with self._named():
+                self.fs.pipe_file(self.url, data, ContentType=_content_type(self.name))
             return
         os.makedirs(self.parent.url, exist_ok=True)
         draft = self.parent / f".{os.urandom(8).hex()}.tmp"
@@ -96,14 +107,24 @@ class Location:
     def children(self) -> list["Location"]:
         """What a folder holds, by name. An absent folder holds nothing."""
         try:
-            paths = self.fs.ls(self.url, detail=False)
+            with self._named():
+                paths = self.fs.ls(self.url, detail=False)
         except FileNotFoundError:
             return []
         return [self / name for name in sorted(map(posixpath.basename, paths)) if name]
 
+    def files(self) -> dict[str, Stat]:
+        """The files at any depth, by relative path. An absent folder holds none."""
+        if self.is_local:
+            return dict(_local_files(self.url, ""))
+        start = len(self.url.removeprefix("s3://")) + 1
+        with self._named():
+            found = self.fs.find(self.url, detail=True)
+        return {path[start:]: Stat(info["size"], info.get("ETag", "")) for path, info in found.items()}
+
     def remove(self) -> None:
         """Deletes a file, or a folder and all in it, if it is there."""
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError), self._named():
             if not self.is_local:
                 for path in self.fs.find(self.url):
                     self.fs.rm_file(path)
@@ -111,6 +132,35 @@ class Location:
                 shutil.rmtree(self.url)
             else:
                 os.remove(self.url)
+
+    @contextmanager
+    def _named(self) -> Iterator[None]:
+        """A bucket's errors say "Access Denied", and not to what."""
+        try:
+            yield
+        except OSError as error:
+            if not error.filename:
+                error.strerror, error.filename = error.strerror or str(error), self.url
+            raise
+
+
+def _local_files(folder: str, prefix: str) -> Iterator[tuple[str, Stat]]:
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from _local_files(entry.path, f"{prefix}{entry.name}/")
+                continue
+            with suppress(FileNotFoundError):
+                info = entry.stat()
+                yield prefix + entry.name, Stat(info.st_size, f"{info.st_mtime_ns}:{info.st_ctime_ns}")
+
+
+def _content_type(name: str) -> str:
+    """A browser downloads an object that has none, rather than show it."""
+    kind = "text/markdown" if name.endswith(".md") else mimetypes.guess_type(name, strict=False)[0]
+    return (
+        f"{kind}; charset=utf-8" if kind and kind.startswith("text/") else kind or "application/octet-stream"
+    )
 
 
 @contextmanager

@@ -64,6 +64,9 @@ RUNS = Table(
         Column(
             "baselines", TEXT, "Every `--baseline`, oldest first, as a JSON list. `baseline` is the last."
         ),
+        Column("sequence", LONG, "Orders the runs as they were published, even if a clock was wrong."),
+        Column("accepted_file", TEXT, "The file of decisions that the run used."),
+        Column("same_files", INT, "How many of the candidate's traces are the very files of a baseline."),
     ),
 )
 

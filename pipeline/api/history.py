@@ -1,27 +1,41 @@
 """Asking about stored runs, and keeping them in order."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from pipeline.api.places import DEFAULT_OUT
+from pipeline.runner.results import Pruned, Verified
 from pipeline.storage import Location, Where, storage_errors
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from pipeline.runner.prune import Pruned
 
-from pipeline.api.places import DEFAULT_OUT
-
-
-def query(sql: str, *, out: Where = DEFAULT_OUT) -> "pa.Table":
-    """Runs SQL over the views of every published run."""
-    from pipeline.warehouse import connection
+def query(
+    sql: str, parameters: Sequence[object] | Mapping[str, object] | None = None, *, out: Where = DEFAULT_OUT
+) -> "pa.Table":
+    """Runs SQL over the views of every sound run. `parameters` fill each `?` in turn, or each `$name`."""
+    from pipeline.runner.reading import current_census
+    from pipeline.warehouse import asking
 
     with storage_errors(f"Cannot read {out}", "Check --out."):
-        return connection.query(sql, Location.of(out))
+        return asking.query(sql, current_census(Location.of(out)), parameters)
 
 
-def prune(*, keep: int, out: Where = DEFAULT_OUT, dry_run: bool = False) -> "Pruned":
-    """Removes all but the newest `keep` runs, their dashboard files, and work that no run is using."""
+def verify(*, out: Where = DEFAULT_OUT) -> Verified:
+    """Reads every stored run, and checks it against its digests."""
+    from pipeline.runner.reading import current_census
+
+    with storage_errors(f"Cannot read {out}", "Check --out."):
+        census = current_census(Location.of(out), thorough=True)
+    if not census.left_out:
+        census.until()  # Raises if there is no run at all.
+    unsealed = (run_id for run_id, known in census.runs.items() if not known.run.sealed)
+    return Verified(tuple(census.runs), tuple(unsealed), tuple(census.left_out))
+
+
+def prune(*, keep: int, out: Where = DEFAULT_OUT, dry_run: bool = False) -> Pruned:
+    """Removes all but the newest `keep` sound runs, their dashboard files, and work that no run is using."""
     from pipeline.runner import prune
 
     with storage_errors(f"Cannot prune {out}", "Mend that and prune again."):

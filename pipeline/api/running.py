@@ -1,35 +1,35 @@
 """A night's run, and the report of it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from pipeline.errors import InputError, PipelineError
+from pipeline.api.packing import advising_pack
+from pipeline.api.places import DEFAULT_OUT, locations
+from pipeline.dashboard.summary import Summary
+from pipeline.errors import InputError, PipelineError, UsageError
 from pipeline.levels import exit_code
 from pipeline.settings import Align, ExecutorName, FailOn, Mode
 from pipeline.settings_file import Config, load_settings
 from pipeline.storage import Location, Where, storage_errors
 
-if TYPE_CHECKING:
-    from pipeline.dashboard.summary import Summary
-
-from pipeline.api.places import DEFAULT_OUT, locations
+_MEND = "Mend that, then run `pipeline report`."
 
 
-class DashboardError(PipelineError):
-    """The run is published, but its dashboard and summaries could not be written."""
-
-    exit_code = 5
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class RunResult:
     """A published run. `exit_code` is what the command exits with: 0, 4 (`fail_on`) or 5 (incomplete)."""
 
     run_id: str
     folder: str
     exit_code: int
-    summary: "Summary"
+    summary: Summary
+
+    def __repr__(self) -> str:
+        return f"<RunResult {self.run_id}, exit code {self.exit_code}: {self.summary.headline}>"
+
+    def _repr_markdown_(self) -> str:
+        return self.summary._repr_markdown_()
 
 
 def run(
@@ -53,65 +53,75 @@ def run(
     """Compares two archives and publishes one run. `progress` is told the traces done and their total."""
     from pipeline.runner.job import Job, run_job
 
-    settings = load_settings(
-        config,
-        mode=mode,
-        align=align,
-        elements=elements,
-        pair_by=pair_by,
-        fail_on=fail_on,
-        workers=workers,
-        executor=executor,
-    )
-    if not (baselines := locations(baseline)):
-        raise InputError("The list of baselines is empty. Name at least one archive.")
-    job = Job(
-        baselines=baselines,
-        candidate=Location.of(candidate),
-        out=Location.of(out),
-        blobs=locations(blobs),
-        cache=None if cache is None else Location.of(cache),
-        settings=settings,
-        run_id=run_id,
-    )
-    run_id = run_job(job, progress or (lambda done, total: None), meanwhile=_preload)
-    try:
-        summary = _rebuild(job.out, run_id, force=False)
-    except Exception as error:  # Whatever it was, exit code 2 would say that nothing is published.
-        raise DashboardError(f"Run {run_id} is published, but not its dashboard. {error}") from error
-    code = exit_code(summary.drift, summary.incomplete, settings.fail_on)
-    return RunResult(run_id, (job.out / "runs" / run_id).url, code, summary)
+    folder = Location.of(out)
+    with _failure_noticed(folder), advising_pack():
+        settings = load_settings(
+            config,
+            mode=mode,
+            align=align,
+            elements=elements,
+            pair_by=pair_by,
+            fail_on=fail_on,
+            workers=workers,
+            executor=executor,
+        )
+        if not (baselines := locations(baseline)):
+            raise InputError("The list of baselines is empty. Name at least one archive.")
+        job = Job(
+            baselines=baselines,
+            candidate=Location.of(candidate),
+            out=folder,
+            blobs=locations(blobs),
+            cache=None if cache is None else Location.of(cache),
+            settings=settings,
+            run_id=run_id,
+        )
+        run_id = run_job(job, progress or (lambda done, total: None), meanwhile=_preload)
+
+    from pipeline.runner.reporting import report_new_run
+
+    summary = report_new_run(folder, run_id)
+    code = exit_code(summary.drift, summary.incomplete or bool(summary.lacking), settings.fail_on)
+    return RunResult(run_id, (folder / "runs" / run_id).url, code, summary)
 
 
-def report(*, out: Where = DEFAULT_OUT) -> "Summary":
+def report(*, out: Where = DEFAULT_OUT) -> Summary:
     """Rebuilds the dashboard, the summaries and `drift.duckdb`, and returns the latest run's summary."""
+    from pipeline.runner.reporting import rebuild
+
     folder = Location.of(out)
     with storage_errors(f"Cannot read {out}", "Check --out."):
         if not (folder / "runs").exists():  # Asked first, so that a mistyped folder is not created.
             raise InputError(f"No run is published in {folder}. Check --out.")
-    return _rebuild(folder, None, force=True)
+    with storage_errors(f"Cannot write to {out}", _MEND):
+        return rebuild(folder, everything=True)
+
+
+def refresh(out: Location, run_id: str | None = None) -> Summary:
+    """Shows new decisions: in the views, and in the summaries and pages of the latest run and of `run_id`."""
+    from pipeline.runner.reporting import rebuild
+
+    with storage_errors(f"Cannot write to {out}", _MEND):
+        return rebuild(out, run_id)
+
+
+@contextmanager
+def _failure_noticed(out: Location) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except BaseException as error:
+        from pipeline.dashboard.build import write_failure
+
+        with suppress(Exception):
+            write_failure(out, str(error) if isinstance(error, PipelineError) else f"Stopped by {error!r}.")
+        raise
 
 
 def _preload() -> None:
     """What the end of a run needs, where it would otherwise load while every other core is idle."""
-    import pyarrow.parquet  # noqa: F401
-
-    import pipeline.dashboard.build  # noqa: F401
+    import pipeline.runner.reporting  # noqa: F401
     from pipeline.dashboard.render import load_templates
 
     load_templates()
-
-
-def _rebuild(out: Location, run_id: str | None, *, force: bool) -> "Summary":
-    from concurrent.futures import ThreadPoolExecutor
-
-    from pipeline.dashboard.build import build
-    from pipeline.runner.work import output_lock
-    from pipeline.warehouse.database import write_database
-
-    advice = "Mend that, then run `pipeline report`."
-    with storage_errors(f"Cannot write to {out}", advice), output_lock(out), ThreadPoolExecutor(1) as thread:
-        database = thread.submit(write_database, out, force=force)
-        summary = build(out, run_id)
-        database.result()
-    return summary

@@ -1,5 +1,7 @@
 """A run in brief. `summary.json` is this, so fields are only ever added."""
 
+from importlib import import_module
+
 from msgspec import Struct
 
 from pipeline.levels import Level
@@ -10,7 +12,7 @@ VERDICTS = {
     "moderate": "Something appeared, changed or was removed",
     "minor": "The same content, scrolled, moved or rescaled",
     "missing": "The trace is in one archive only",
-    "incomplete": "Cut short, or an image is missing or corrupt",
+    "incomplete": "Cut short, or an image is missing or corrupt, and nothing worse was seen",
     "unchecked": "Unreadable, ambiguous, or without screenshots",
     "clean": "Checked in full, and no drift",
 }
@@ -33,6 +35,12 @@ class TraceLine(Struct, frozen=True):
     verdict: str
     drift: Level | None
     summary: str | None
+    outcome: str | None = None
+    ending: str | None = None
+    route: str | None = None
+    cause: str | None = None
+    cause_index: int | None = None
+    complete: bool = True
 
 
 class Finding(Struct, frozen=True):
@@ -46,6 +54,7 @@ class Finding(Struct, frozen=True):
     last_seen_run: str
     example_trace: str
     example_pair_index: int
+    kind: str = "element"
 
 
 class Cause(Struct, frozen=True):
@@ -79,3 +88,17 @@ class Summary(Struct, frozen=True, kw_only=True):
     top_findings: list[Finding]
     problems: list[Cause]
     dashboard: str
+    dashboard_url: str | None = None
+    mode: str = "exact"
+    green: bool = False
+    partly_checked: int = 0
+    missing_traces: str | None = None
+    hints: list[str] = []
+    lacking: list[str] = []
+
+    def __repr__(self) -> str:
+        return f"<Summary of run {self.run_id}: {self.headline}>"
+
+    def _repr_markdown_(self) -> str:
+        """What a notebook shows."""
+        return str(import_module("pipeline.dashboard.render").render("summary.md", run=self).decode())

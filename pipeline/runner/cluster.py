@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
-from unittest.mock import patch
 
 from pipeline.errors import PipelineError
 from pipeline.runner.executor import START_SECONDS, WORKER_ENVIRONMENT, Beat, Result, Task, WorkerLost
@@ -31,22 +30,62 @@ POLL_SECONDS = 0.2
 def private_instance() -> Iterator[None]:
     """A Ray instance started in here listens on loopback and asks nothing of the network.
 
-    Ray has no option for two of these. It finds its address by routing to a public DNS server, and its API
-    server asks cloud metadata addresses where it is, even with the dashboard and usage statistics off.
+    Ray would find its address by routing to a public DNS server. And its API server, which no option turns
+    off, asks cloud metadata addresses where it is, even with the dashboard and usage statistics off.
     """
+    from ray._private import node, ray_constants
+
     with (
-        patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        patch("ray._private.node.Node.start_api_server"),
+        _environment(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+        _overridden(ray_constants, "ENABLE_RAY_CLUSTER", False),
+        _overridden(node.Node, "start_api_server", lambda *_, **__: None),
     ):
         yield
+
+
+@contextmanager
+def _no_upload() -> Iterator[None]:
+    """Under `uv run`, Ray would upload the working folder, archives and all, to every node."""
+    from ray._private import ray_constants
+
+    with _overridden(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False):
+        yield
+
+
+@contextmanager
+def _environment(**values: str) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+@contextmanager
+def _overridden(owner: object, name: str, value: object) -> Iterator[None]:
+    """Ray reads its variables once, on import, which the caller may long since have done.
+
+    A Ray that lacks the name is refused, since it would quietly do what this is here to stop.
+    """
+    if not hasattr(owner, name):
+        raise PipelineError(f"Ray {ray.__version__} cannot be kept off the network. Install ray==2.61.")
+    before = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
 
 
 class RayExecutor:
     def __init__(self, workers: int | None, stall_seconds: float) -> None:
         self._ours = not ray.is_initialized()
         if self._ours:
-            _connect(workers)
+            with _no_upload():
+                _connect(workers)
         self.workers = workers or max(1, int(ray.cluster_resources().get("CPU", 0)))
         self._stall_seconds = stall_seconds
         self._stopped = threading.Event()

@@ -13,6 +13,7 @@ from itertools import pairwise
 import msgspec
 
 import pipeline
+from pipeline.decisions.file import accepted_file
 from pipeline.errors import PipelineError
 from pipeline.runner.dispatch import ShardRunner, for_each
 from pipeline.runner.executor import Executor
@@ -53,8 +54,6 @@ def run_job(job: Job, progress: Progress, meanwhile: Callable[[], None]) -> str:
         raise PipelineError(
             f"--out {job.out}: DuckDB reads a backslash as a slash. Choose a name without one."
         )
-    if job.candidate in job.baselines:
-        log.warning("--baseline and --candidate are one folder, so nothing can differ.")
     with ExitStack() as stack:
         executor = _executor(settings)
         stack.callback(executor.stop)
@@ -66,6 +65,8 @@ def run_job(job: Job, progress: Progress, meanwhile: Callable[[], None]) -> str:
         stack.enter_context(claim_run_id(job.out, run_id))
         work = stack.enter_context(claim_work(job.out, plan.key()))
         shards, reused = _do_shards(executor, plan, work, _cache_folder(job), progress, meanwhile)
+        from pipeline.dashboard.build import SUMMARIES, withdraw
+
         row = {
             "run_id": run_id,
             "started_at": started_at,
@@ -77,10 +78,13 @@ def run_job(job: Job, progress: Progress, meanwhile: Callable[[], None]) -> str:
             "blob_stores": json.dumps([store.url for store in plan.rules.stores], ensure_ascii=False),
             "tool_version": pipeline.__version__,
             "settings": msgspec.json.encode(settings).decode(),
+            "accepted_file": accepted_file(settings, job.out).url,
+            "same_files": plan.same_files(),
             "shards": len(shards),
             "shards_reused": reused,
             "plan_seconds": plan_seconds,
         }
+        withdraw(job.out, SUMMARIES)  # Should this be killed once it has published, none speaks for it.
         publish(executor, shards, work, job.out, row)
         with suppress(Exception):  # The run is published. What is left here, `prune` removes.
             work.folder.remove()

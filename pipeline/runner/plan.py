@@ -1,6 +1,7 @@
 """What a run has to do, a key that names that work, and its division into shards."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 import pipeline
-from pipeline.agentlog.files import find_traces
+from pipeline.agentlog.files import TraceFile, find_traces
 from pipeline.agentlog.pairing import TracePair, pair_traces
 from pipeline.agentlog.store import find_stores
 from pipeline.baseline.sources import find_sources
@@ -63,9 +64,19 @@ class Plan:
             digest.update(repr(pair).encode(errors="backslashreplace"))
         return digest.hexdigest()[:24]
 
+    def same_files(self) -> int:
+        """How many candidates are a baseline's own file, by its path or through any kind of link."""
+        return sum(
+            any(_same_file(pair.candidate, file) for file in (pair.baseline, *pair.earlier) if file)
+            for pair in self.pairs
+            if pair.candidate
+        )
+
     def cut(self, workers: int) -> list[int]:
         """Where each shard ends. Shards are runs of neighbours, which tend to share their images."""
         most = MAX_TRACES_WITH_SCREENS if self.rules.settings.elements else MAX_TRACES_WITHOUT
+        if self.rules.settings.mode == "live":  # Each further baseline is about one more comparison.
+            most = max(1, most // max(1 + len(pair.earlier) for pair in self.pairs))
         return cut([PAIR_OVERHEAD_BYTES + pair.size for pair in self.pairs], workers, most)
 
 
@@ -95,6 +106,16 @@ def cut(weights: Sequence[int], workers: int, most: int) -> list[int]:
             ends.append(end)
             remaining, count, load = remaining - load, 0, 0
     return ends
+
+
+def _same_file(a: TraceFile, b: TraceFile) -> bool:
+    """One file has one stamp, which spares nearly all of them a look at the disk."""
+    if a.stamp != b.stamp or not Location(a.url).is_local:
+        return a.url == b.url
+    try:
+        return os.path.samefile(a.url, b.url)
+    except OSError:
+        return False
 
 
 def _screens_version(settings: ScreenSettings) -> object:

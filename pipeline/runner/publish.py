@@ -1,5 +1,6 @@
 """Turns finished shards into a run's Parquet files, which readers see all at once or not at all."""
 
+import hashlib
 import os
 import re
 import time
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from pipeline.errors import PipelineError
+from pipeline.errors import PipelineError, UsageError
 from pipeline.locks import try_lock
 from pipeline.runner.dispatch import for_each, with_retries
 from pipeline.runner.executor import Beat, Executor
@@ -51,13 +52,13 @@ def is_published(out: Location, run_id: str) -> bool:
 @contextmanager
 def claim_run_id(out: Location, run_id: str) -> Iterator[None]:
     if not VALID_RUN_ID.fullmatch(run_id):
-        raise PipelineError(
+        raise UsageError(
             f"--run-id {run_id!r}: start with a letter or digit; then add up to 99 of those or ._:+-"
         )
     with try_lock(lock_file(out, RUN_ID + run_id)) as held:
         if not held or is_published(out, run_id):
             state = "already exists" if held else "is being written"
-            raise PipelineError(f"Run {run_id} {state} in {out}. Give another --run-id, or none.")
+            raise UsageError(f"Run {run_id} {state} in {out}. Give another --run-id, or none.")
         yield
 
 
@@ -72,10 +73,12 @@ def publish(
     parts = [Part(number, files, folder, run_id) for number, files in enumerate(_grouped(shards))]
     try:
         seconds: Counter[str] = Counter()
-        for spent in for_each(executor, partial(with_retries, executor, write_part), parts):
+        digests: dict[str, str] = {}
+        for spent, written in for_each(executor, partial(with_retries, executor, write_part), parts):
             seconds.update({f"{stage}_seconds": value for stage, value in spent.items()})
+            digests |= written
         executor.stop()
-        _seal(folder, len(parts), {**row, **seconds})
+        _seal(folder, digests, {**row, **seconds, "sequence": _next_in_sequence(out)})
         if out.is_local:
             os.makedirs(home.parent.url, exist_ok=True)
             os.rename(folder.url, home.url)
@@ -86,22 +89,27 @@ def publish(
         raise
 
 
-def write_part(part: Part, beat: Beat) -> dict[str, float]:
-    """Runs in a worker. Shards lack the run's id, so that a later run can reuse them; it is added here."""
+def write_part(part: Part, beat: Beat) -> tuple[dict[str, float], dict[str, str]]:
+    """Runs in a worker, and returns the seconds by stage and the files' digests.
+
+    Shards lack the run's id, so that a later run can reuse them. It is added here.
+    """
     import pyarrow as pa
 
     started = time.perf_counter()
-    shards = []
+    shards, digests = [], {}
     for file in part.shards:
         shards.append(msgspec.msgpack.decode(file.read(), type=Rows))
         beat()
     for name in shards[0].tables:
         table = pa.concat_tables(pa.ipc.open_stream(shard.tables[name]).read_all() for shard in shards)
         stamped = table.set_column(0, "run_id", pa.repeat(part.run_id, len(table)))
-        _write(stamped, part.folder / name, part.number)
+        path, data = _path(name, part.number), _parquet(stamped)
+        (part.folder / path).write(data, durable=True)
+        digests[path] = hashlib.sha256(data).hexdigest()
         beat()
     seconds = {stage: sum(shard.seconds[stage] for shard in shards) for stage in shards[0].seconds}
-    return seconds | {"write": time.perf_counter() - started}
+    return seconds | {"write": time.perf_counter() - started}, digests
 
 
 def _grouped(shards: Sequence[Finished]) -> list[list[Location]]:
@@ -116,30 +124,41 @@ def _grouped(shards: Sequence[Finished]) -> list[list[Location]]:
     return groups
 
 
-def _seal(folder: Location, parts: int, row: Mapping[str, object]) -> None:
+def _next_in_sequence(out: Location) -> int:
+    """The time in microseconds, but past every run that is there, whatever their clocks said."""
+    from pipeline.warehouse.census import take_census
+
+    now = time.time_ns() // 1000
+    try:
+        census = take_census(out)
+    except Exception:  # No state of history may stop a run.
+        return now
+    seen = [*census.renamed.values(), *(known.run for known in (census.index.runs | census.runs).values())]
+    return max([now, *((run.sequence or run.finished) + 1 for run in seen)])
+
+
+def _seal(folder: Location, digests: Mapping[str, str], row: Mapping[str, object]) -> None:
     import pyarrow as pa
 
-    from pipeline.tables import RUNS, SCHEMA_VERSION, TABLES
+    from pipeline.tables import RUNS, SCHEMA_VERSION
+    from pipeline.warehouse.digests import SUMS, digest, sums_file
 
-    for table in TABLES:
-        written = {file.name for file in (folder / table.name).children()}
-        if table is not RUNS and not written.issuperset(map(_part_name, range(parts))):
-            raise PipelineError(
-                f"Files vanished from {folder / table.name}. Nothing was published; run again."
-            )
-    _write(
-        pa.Table.from_pylist([{**row, "schema_version": SCHEMA_VERSION}], RUNS.schema), folder / RUNS.name, 0
-    )
+    if not folder.files().keys() >= digests.keys():
+        raise PipelineError(f"Files vanished from {folder}. Nothing was published; run again.")
+    path = _path(RUNS.name, 0)
+    data = _parquet(pa.Table.from_pylist([{**row, "schema_version": SCHEMA_VERSION}], RUNS.schema))
+    (folder / SUMS).write(sums_file({**digests, path: digest(data)}), durable=True)
+    (folder / path).write(data, durable=True)
 
 
-def _write(table: "pa.Table", folder: Location, number: int) -> None:
+def _parquet(table: "pa.Table") -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink)
-    (folder / _part_name(number)).write(sink.getvalue().to_pybytes(), durable=True)
+    return bytes(sink.getvalue())
 
 
-def _part_name(number: int) -> str:
-    return f"part-{number:05}.parquet"
+def _path(table: str, part: int) -> str:
+    return f"{table}/part-{part:05}.parquet"

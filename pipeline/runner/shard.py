@@ -32,6 +32,10 @@ LASTING: tuple[Code, ...] = (
     "shared_key",
     "inline_damaged",
     "inline_remote",
+    "inline_named",
+    "inline_lost",
+    "blob_empty",
+    "damaged_source",
 )
 
 # The images that one comparison opens.

@@ -20,6 +20,7 @@ from pipeline.storage import Location
 WORK = ".work"
 LOCK = ".lock"
 RUN_ID = "id-"
+OUTPUT = "output"
 
 
 @dataclass(frozen=True)
@@ -73,4 +74,4 @@ def lock_file(out: Location, name: str) -> Location:
 
 def output_lock(out: Location) -> AbstractContextManager[None]:
     """For the files that are rewritten. Runs that end together take turns, so the dashboard shows both."""
-    return wait_for_lock(lock_file(out, "output"))
+    return wait_for_lock(lock_file(out, OUTPUT))

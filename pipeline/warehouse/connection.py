@@ -1,7 +1,8 @@
-"""An in-memory DuckDB that sees every published run."""
+"""An in-memory DuckDB that sees the sound runs."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+import glob
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
@@ -11,86 +12,124 @@ from duckdb import DuckDBPyConnection
 
 from pipeline.errors import InputError, PipelineError
 from pipeline.storage import Location
-from pipeline.tables import RUNS, TABLES
-from pipeline.warehouse.definitions import empty_views, run_folder, table_view, view_sql
+from pipeline.tables import TABLES
+from pipeline.warehouse.census import Census, take_census
+from pipeline.warehouse.decided import apply_decisions, file_of
+from pipeline.warehouse.definitions import VIEWS, create_views, no_rows, scan, view_sql
+from pipeline.warehouse.derived import DERIVED
+
+# Past this DuckDB spills to disk. With Python and the rows in hand, a dashboard then stays under 1 GB.
+MEMORY_LIMIT = "400MB"
+# Each thread has buffers of its own, which count toward that limit.
+MAX_THREADS = 2
+# A table with no more than this in its files is read once, and not at each mention.
+LOADED_BYTES = 1 << 18
+# The most that a Parquet file of ours takes when it holds next to nothing.
+FILE_OVERHEAD_BYTES = 1 << 14
+
+Row = dict[str, Any]
 
 
 @contextmanager
 def engine(out: Location) -> Iterator[DuckDBPyConnection]:
-    """A DuckDB that can read `out`, downloads no extension, and spills outside the working folder."""
+    """A DuckDB that downloads no extension, and spills outside the working folder."""
     with TemporaryDirectory(prefix="pipeline-") as spill:
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": spill,
+            "memory_limit": MEMORY_LIMIT,
+            "threads": MAX_THREADS,
         }
         with duckdb.connect(config=config) as db:
             db.execute("set TimeZone = 'UTC'")
             with suppress(duckdb.InvalidInputException):  # A notebook without ipywidgets has no bar.
                 db.execute("set enable_progress_bar = false")
-            if not out.is_local:
-                from pipeline.warehouse.bucket import PublishedRuns
-
-                db.register_filesystem(PublishedRuns(out))
             try:
                 yield db
             except duckdb.Error as error:
-                raise PipelineError(f"Cannot read the runs in {out}: {error}") from error
+                cause = str(error) or type(error).__name__
+                raise PipelineError(f"Cannot read the runs in {out}: {cause}") from error
+
+
+def connect(out: Location, until: str | None = None) -> AbstractContextManager[DuckDBPyConnection]:
+    """Every view, over the sound runs up to `until`. Raises `InputError` if there is none."""
+    return session(take_census(out), until)
 
 
 @contextmanager
-def connect(out: Location) -> Iterator[DuckDBPyConnection]:
-    """Every view, over all runs in `out`. Raises `InputError` if there is none."""
-    with engine(out) as db:
-        db.execute(";\n".join(empty_views()))
-        open_tables(db, out)
+def session(
+    census: Census, until: str | None = None, *, views: Iterable[str] = VIEWS
+) -> Iterator[DuckDBPyConnection]:
+    with engine(census.out) as db:
+        _open(db, census, census.until(until), views)
         yield db
 
 
 def open_tables(db: DuckDBPyConnection, out: Location) -> None:
-    """Defines the views of the six tables, over all runs. Raises `InputError` if there is none."""
-    require_runs(db, out)
-    read_runs(db, out)
-    db.execute(";\n".join(map(table_view, TABLES)))
+    census = take_census(out)
+    _open(db, census, census.until(), VIEWS)
+    db.execute("drop view finding_history")
 
 
-def require_runs(db: DuckDBPyConnection, out: Location) -> None:
-    if not _has_runs(db, out):
-        raise InputError(f"No run is published in {out}. Check --out, or start with `pipeline run`.")
+def _open(db: DuckDBPyConnection, census: Census, run_ids: list[str], views: Iterable[str]) -> None:
+    sources = list(census.sources(run_ids))
+    if not census.out.is_local:
+        from pipeline.warehouse.bucket import ListedFiles
+
+        db.register_filesystem(ListedFiles(census.out, {source.file: source.size for source in sources}))
+    listed = [{"owner": s.table, "file": glob.escape(s.file.url), "runs": s.runs} for s in sources]
+    db.execute("create schema stored")
+    db.from_arrow(pa.Table.from_pylist(listed)).create("stored.files")
+    read_runs(db, census.out, run_ids)
+    # Creating a view opens the files beneath it, so those on top are created while there are none.
+    first = [f"create table {table.name} as {no_rows(table)}" for table in DERIVED]
+    last = []
+    for table in TABLES:
+        size = sum(max(0, s.size - FILE_OVERHEAD_BYTES) for s in sources if s.table == table.name)
+        chosen = "where run_id in (select unnest(getvariable('run_ids')))"
+        if size <= LOADED_BYTES:
+            first.append(f"create table stored.{table.name} as from {scan(table)}")
+            first.append(f"create view {table.name} as from stored.{table.name} {chosen}")
+        else:
+            first.append(f"create view {table.name} as {no_rows(table)}")
+            last.append(f"create or replace view {table.name} as from {scan(table)} {chosen}")
+    db.execute(";\n".join([*first, *create_views(views), *last]))
+    apply_decisions(db, file_of(census, run_ids[-1]))
 
 
-def read_runs(db: DuckDBPyConnection, out: Location, run_ids: Sequence[str] | None = None) -> None:
-    """Points the views at the given runs, or at all. The files of other runs are then never opened."""
-    folders = [run_folder(out)] if run_ids is None else [run_folder(out, run_id) for run_id in run_ids]
-    db.execute(f"set variable run_folders = [{', '.join(folders)}]")
+def read_runs(db: DuckDBPyConnection, out: Location, run_ids: Sequence[str]) -> None:
+    """Points the views at some of the connection's runs. The files of the others are then never opened."""
+    db.execute("set variable run_ids = ?", [list(run_ids)])
+    wanted = "select list(file) from stored.files where list_has_any(runs, getvariable('run_ids'))"
+    db.execute(";".join(f"set variable {t.name}_files = ({wanted} and owner = '{t.name}')" for t in TABLES))
 
 
 def define(db: DuckDBPyConnection, kind: Literal["view", "table"], *names: str) -> None:
-    """Defines some of `views/*.sql`. A view is computed at each mention, and a table once, now."""
+    """Defines some of `views/*.sql` anew. A view is computed at each mention, and a table once, now."""
     for name in names:
-        db.execute(f"create or replace {kind} {name} as\n{view_sql(name)}")
+        replace(db, kind, name, view_sql(name))
 
 
-def query(sql: str, out: Location) -> pa.Table:
-    with connect(out) as db:
-        try:
-            if not db.extract_statements(sql):
-                raise InputError("The query is empty.")
-            result = db.sql(sql)
-            return pa.table({}) if result is None else result.to_arrow_table()
-        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
-            raise InputError(f"The query failed: {error}\n`show tables` lists the views.") from error
+def replace(db: DuckDBPyConnection, kind: Literal["view", "table"], name: str, sql: str) -> None:
+    """DuckDB's own `create or replace` cannot turn a view into a table, nor back."""
+    try:
+        db.execute(f"create or replace {kind} {name} as\n{sql}")
+    except duckdb.CatalogException:
+        db.execute(f"drop {'view' if kind == 'table' else 'table'} if exists {name}")
+        db.execute(f"create {kind} {name} as\n{sql}")
+
+
+def rows(db: DuckDBPyConnection, sql: str) -> list[Row]:
+    result = db.execute(sql)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
 def run_ids(out: Location) -> list[str]:
-    """The published runs, oldest first."""
-    with engine(out) as db:
-        if not _has_runs(db, out):
-            return []
-        read_runs(db, out)
-        db.execute(table_view(RUNS))
-        return ordered_runs(db)
+    """The sound runs, oldest first."""
+    return list(take_census(out).runs)
 
 
 def ordered_runs(db: DuckDBPyConnection) -> list[str]:
@@ -101,7 +140,11 @@ def ordered_runs(db: DuckDBPyConnection) -> list[str]:
 def describe(out: Location, fingerprints: Collection[str]) -> dict[str, str]:
     """Each finding in words. Raises `InputError` for a fingerprint that no run holds: a typing slip."""
     with connect(out) as db:
-        sql = "select fingerprint, min(description) from sightings where fingerprint in ? group by all"
+        sql = """
+            select fingerprint, min(description)
+            from (select fingerprint, description from sightings
+                union all select fingerprint, description from changes where region is not null)
+            where fingerprint in ? group by all"""
         known = dict(db.execute(sql, [list(fingerprints)]).fetchall())
     if unknown := [fingerprint for fingerprint in fingerprints if fingerprint not in known]:
         raise InputError(
@@ -109,7 +152,3 @@ def describe(out: Location, fingerprints: Collection[str]) -> dict[str, str]:
             "Copy it from the dashboard or the `findings` view, and check --out."
         )
     return {fingerprint: known[fingerprint] for fingerprint in fingerprints}
-
-
-def _has_runs(db: DuckDBPyConnection, out: Location) -> bool:
-    return bool(db.execute(f"select 1 from glob({run_folder(out)} || '/runs/*.parquet') limit 1").fetchall())

@@ -1,28 +1,40 @@
 """The SQL behind every view: one view for each table's Parquet files, and `views/*.sql` on top of those."""
 
 import glob
+import re
+from collections.abc import Iterable
+from functools import cache
 from importlib.resources import files
 
 from pipeline import tables
 from pipeline.storage import Location
 from pipeline.tables import RUNS, TABLES, Table
+from pipeline.warehouse.derived import DERIVED
+from pipeline.warehouse.packs import PACK_DIGITS, PART_DIGITS, pack_folder
 
 # Each view may read those before it. BI drivers run them on DuckDB 1.x, so they use no newer SQL.
 VIEWS = (
     "run_order",
+    "pair_verdicts",
+    "changes",
     "trace_verdicts",
     "run_summary",
     "drift_trend",
     "tag_drift",
+    "tag_trend",
     "problem_causes",
-    "changes",
+    "page_drift",
+    "action_drift",
+    "variation",
     "sightings",
     "trace_drift",
     "checks",
     "finding_history",
     "finding_traces",
     "comebacks",
+    "finding_states",
     "findings",
+    "finding_onsets",
 )
 
 SQL_TYPES = {
@@ -35,6 +47,7 @@ SQL_TYPES = {
 }
 
 
+@cache
 def view_sql(name: str) -> str:
     return (files(__package__) / "views" / f"{name}.sql").read_text("utf-8")
 
@@ -43,50 +56,66 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def run_folder(out: Location, run_id: str | None = None) -> str:
-    """The glob for one run's folder, or for all, as an SQL literal."""
-    return literal(f"{glob.escape(out.url)}/runs/{'*' if run_id is None else glob.escape(run_id)}")
+def mentioned(sql: str) -> set[str]:
+    """The views that some SQL may name."""
+    return set(re.findall(r"\w+", sql.lower())).intersection(VIEWS)
+
+
+def create_views(names: Iterable[str] = VIEWS) -> list[str]:
+    """These views, and those that they read."""
+    needed = set(names)
+    for name in reversed(VIEWS):
+        if name in needed:
+            needed |= mentioned(re.sub("--.*", "", view_sql(name)))
+    return [f"create view {name} as\n{view_sql(name)}" for name in VIEWS if name in needed]
 
 
 def empty_views() -> list[str]:
     """Every view, over no rows.
 
     Creating a view opens the files beneath it. Creating them all over nothing, and then replacing
-    the six at the bottom, opens those files once.
+    those at the bottom, opens those files once.
     """
-    return [
-        *(f"create view {table.name} as {_no_rows(table)}" for table in TABLES),
-        *(f"create view {name} as\n{view_sql(name)}" for name in VIEWS),
-    ]
+    return [*(f"create view {table.name} as {no_rows(table)}" for table in TABLES + DERIVED), *create_views()]
 
 
-def table_view(table: Table) -> str:
-    """A table over the globs in the variable `run_folders`.
-
-    With the schema given, files open one at a time, so memory is flat in their number.
-    """
+def scan(table: Table) -> str:
+    """A table's files, which a variable lists. With the schema given, they open one at a time."""
     columns = ", ".join(
         f"'{c.name}': {{name: '{c.name}', type: '{SQL_TYPES[c.type]}', default_value: null}}"
         for c in table.columns
     )
-    paths = f"[folder || '/{table.name}/*.parquet' for folder in getvariable('run_folders')]"
-    return _view(table, f"read_parquet({paths}, hive_partitioning = false, schema = map {{{columns}}})")
+    paths = f"getvariable('{table.name}_files')"
+    return f"read_parquet({paths}, hive_partitioning = false, schema = map {{{columns}}})"
 
 
-def portable_table_view(table: Table, out: Location) -> str:
-    """The same over all runs, in SQL that DuckDB 1.x knows. It opens every file before it reads one."""
-    paths = f"{run_folder(out)} || '/{table.name}/*.parquet'"
-    scan = f"read_parquet({paths}, hive_partitioning = false, union_by_name = true)"
-    return _view(table, f"({_no_rows(table)} union all by name select * from {scan})")
+def portable_views(out: Location) -> list[str]:
+    """The tables over `OUT/history`, whatever it comes to hold, in SQL that DuckDB 1.x knows."""
+    folder = glob.escape(pack_folder(out).url)
+    pack = f"left(right(filename, {PACK_DIGITS + len('-.parquet') + PART_DIGITS}), {PACK_DIGITS})"
+
+    def packs(table: Table, options: str = "") -> str:
+        paths = literal(f"{folder}/{table.name}/*.parquet")
+        return f"read_parquet({paths}, hive_partitioning = false, filename = true{options})"
+
+    def rows(table: Table) -> str:
+        counted = f"select run_id, max({pack}) as pack from {packs(RUNS)} group by run_id"
+        found = (
+            f"select own.* from {packs(table, ', union_by_name = true')} as own "
+            f"semi join ({counted}) as counted on counted.run_id = own.run_id and counted.pack = {pack}"
+        )
+        columns = ", ".join(f'"{c.name}"' for c in table.columns)
+        return f"select {columns} from ({no_rows(table)} union all by name {found})"
+
+    def derived(table: Table) -> str:
+        return f"from read_parquet({literal(f'{folder}/{table.name}.parquet')}, hive_partitioning = false)"
+
+    return [
+        f"create or replace view {table.name} as {derived(table) if table in DERIVED else rows(table)}"
+        for table in TABLES + DERIVED
+    ]
 
 
-def _no_rows(table: Table) -> str:
+def no_rows(table: Table) -> str:
     columns = ", ".join(f'null::{SQL_TYPES[c.type]} as "{c.name}"' for c in table.columns)
     return f"select {columns} where false"
-
-
-def _view(table: Table, source: str) -> str:
-    columns = ", ".join(f'"{c.name}"' for c in table.columns)
-    # A bucket cannot publish a folder at once. There `runs` is written last, and decides what exists.
-    published = "" if table is RUNS else " where run_id in (select run_id from runs)"
-    return f"create or replace view {table.name} as select {columns} from {source}{published}"

@@ -7,6 +7,7 @@ import duckdb
 
 from pipeline.tables import SCHEMA_VERSION, TABLES
 from pipeline.warehouse.definitions import SQL_TYPES, VIEWS, empty_views, view_sql
+from pipeline.warehouse.derived import DERIVED
 
 INTRODUCTION = f"""\
 # Data dictionary
@@ -16,13 +17,14 @@ INTRODUCTION = f"""\
 A run writes six tables to `OUT/runs/<run_id>/<table>/*.parquet` and never changes them. Each has a view of
 its own name over all runs. The schema version is {SCHEMA_VERSION}. A release may add nullable columns, which
 read as null in earlier runs. Indexes start at 0, and times are UTC microseconds.
+`decisions` and `rulings` are no part of a run: they follow the accepted file.
 [sql.md](sql.md) has example queries.
 """
 
 
 def dictionary() -> str:
     lines = [INTRODUCTION, "## Tables"]
-    for table in TABLES:
+    for table in TABLES + DERIVED:
         lines += ["", f"### `{table.name}`", "", f"One row is {table.row}.", ""]
         lines += ["| Column | Type | Meaning |", "|---|---|---|"]
         lines += [f"| `{c.name}` | {SQL_TYPES[c.type]} | {c.doc} |" for c in table.columns]

@@ -6,10 +6,9 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from pipeline.dashboard.build import build, remove
-from pipeline.dashboard.crops import crop
-from pipeline.dashboard.figures import FINDING_RUNS
+from pipeline.runner.reporting import rebuild, report_new_run
 from pipeline.storage import Location
+from pipeline.warehouse.listing import FINDING_RUNS
 from tests.warehouse.nights import (
     BLANK,
     CHANGED,
@@ -38,8 +37,7 @@ MIXED = {
 
 
 def built(out, traces, **options):
-    publish(out, traces, **options)
-    return build(Location.of(out))
+    return report_new_run(Location.of(out), publish(out, traces, **options))
 
 
 def read(out, name):
@@ -120,15 +118,11 @@ def test_builds_at_once_leave_the_latest_run_on_top_and_each_its_own_summary(tmp
     out = Location.of(tmp_path)
     run_ids = [publish(tmp_path, {"t": night}) for night in (CHANGED, CLEAN)]
     with ThreadPoolExecutor() as threads:
-        early, late = threads.map(lambda run_id: build(out, run_id), run_ids)
+        early, late = threads.map(lambda run_id: report_new_run(out, run_id), run_ids)
     assert (early.findings["new"], late.findings["resolved"]) == (1, 1)
     assert early.dashboard == str(tmp_path / "dashboard/runs/n0/index.html")
-    build(out, "n0")
+    report_new_run(out, "n0")
     assert read(tmp_path, "summary.json") == read(tmp_path, "runs/n1/summary.json")
-
-    remove(out, ["n0"])
-    assert [folder.name for folder in (tmp_path / "dashboard/runs").iterdir()] == ["n1"]
-    assert "runs/n0" not in read(tmp_path, "index.html")
 
 
 def test_states_match_the_view_although_the_dashboard_reads_only_recent_runs_closely(tmp_path):
@@ -141,7 +135,7 @@ def test_states_match_the_view_although_the_dashboard_reads_only_recent_runs_clo
             if night < retired:
                 traces[name] = rng.choice([changed, changed, CLEAN, UNREADABLE]) if night < mended else CLEAN
         publish(tmp_path, traces)
-    summary = build(Location.of(tmp_path))
+    summary = rebuild(Location.of(tmp_path))
     recent = f"from findings where last_seen_runs_ago < {FINDING_RUNS}"
     assert {state: n for state, n in summary.findings.items() if n} == dict(
         ask(tmp_path, f"select state, count(*) {recent} group by all")
@@ -149,30 +143,3 @@ def test_states_match_the_view_although_the_dashboard_reads_only_recent_runs_clo
     history = {(f.fingerprint, f.state, f.first_seen_run, f.runs_seen) for f in summary.top_findings}
     assert len(history) > 3
     assert history <= set(ask(tmp_path, f"select fingerprint, state, first_seen_run, runs_seen {recent}"))
-
-
-def test_only_the_images_of_the_run_are_copied_and_none_without_elements(demo, tmp_path):
-    sql = """select unnest([baseline_blob_id, candidate_blob_id]) from pairs
-        where run_id = 'night-5' and mime = 'image/png'"""
-    copied = {f"sha256:{file.stem}" for file in (demo / "dashboard/runs/night-5/images").iterdir()}
-    assert copied == {blob_id for (blob_id,) in ask(demo, sql) if blob_id}
-
-    built(tmp_path, {"t": CLEAN}, settings='{"elements": false}')
-    assert "--no-elements" in read(tmp_path, "index.html")
-
-
-def test_a_crop_follows_scale_and_scroll_and_stays_inside_the_image():
-    sizes = {
-        "baseline_width": 1000,
-        "baseline_height": 600,
-        "candidate_width": 2000,
-        "candidate_height": 1200,
-    }
-    box = {"x0": 1900, "y0": 600, "x1": 1980, "y1": 640} | {
-        f"before_{edge}": None for edge in ("x0", "y0", "x1", "y1")
-    }
-    example = sizes | box | {"change": "appeared", "scroll_dy": 0}
-    assert crop(example, "candidate") == ((2000, 1200), (1620, 525, 380, 190), (1897, 597, 86, 46))
-    assert crop(example, "baseline") == ((1000, 600), (810, 262, 190, 95), None)
-    scrolled = example | {"baseline_width": 2000, "baseline_height": 1200, "scroll_dy": -100}
-    assert crop(scrolled, "baseline").window == (1620, 625, 380, 190)

@@ -6,9 +6,12 @@ from datetime import UTC, datetime, timedelta
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pipeline.api.history import query
 from pipeline.storage import Location
 from pipeline.tables import TABLES
-from pipeline.warehouse.connection import query
+from pipeline.warehouse.census import take_census
+from pipeline.warehouse.database import write_database
+from pipeline.warehouse.upkeep import keep_up
 
 
 def trace(drift="none", status="compared", pairs=({},), changes=(), problems=(), tags=(), **columns):
@@ -54,19 +57,25 @@ MISSING = trace(
 BLANK = trace("severe", pairs=[{"fingerprint": "blank"}])
 
 
-def publish(out, traces, settings='{"elements": true}'):
+def publish(out, traces, settings='{"elements": true}', **columns):
     """Adds a run of `traces`, by name, a day after the last. Returns its id."""
     number = len(list(out.glob("runs/*")))
     run_id, time = f"n{number}", datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=number)
     run = {"started_at": time, "finished_at": time, "baseline": "b", "candidate": "c", "settings": settings}
     for table in TABLES:
         rows = [row | {"trace": name} for name, own in traces.items() for row in own.get(table.name, ())]
-        rows = [row | {"run_id": run_id} for row in ([run] if table.name == "runs" else rows)]
+        rows = [row | {"run_id": run_id} for row in ([run | columns] if table.name == "runs" else rows)]
         folder = out / "runs" / run_id / table.name
         folder.mkdir(parents=True)
         pq.write_table(pa.Table.from_pylist(rows, table.schema), folder / "0.parquet")
     return run_id
 
 
+def store(out):
+    """Writes `drift.duckdb` and what it reads, without the pages."""
+    keep_up(take_census(Location.of(out)))
+    write_database(Location.of(out))
+
+
 def ask(out, sql):
-    return [tuple(row.values()) for row in query(sql, Location.of(out)).to_pylist()]
+    return [tuple(row.values()) for row in query(sql, out=out).to_pylist()]

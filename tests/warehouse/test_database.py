@@ -13,11 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.storage import Location
 from pipeline.tables import TABLES
-from pipeline.warehouse.database import write_database
 from pipeline.warehouse.definitions import VIEWS
-from tests.warehouse.nights import CHANGED, CLEAN, MISSING, ask, publish
+from tests.warehouse.nights import CHANGED, CLEAN, MISSING, ask, publish, store
 
 SAMPLE = Path(__file__).parents[2] / "sample_data"
 OLD_DUCKDB = Path(sys.prefix, "duckdb1")
@@ -57,7 +55,7 @@ def run_sample(out):
 
 def test_a_run_publishes_while_the_file_is_open_and_its_reader_sees_the_run(tmp_path, client):
     publish(tmp_path, {"t": CLEAN})
-    write_database(Location.of(tmp_path))
+    store(tmp_path)
     send = client(tmp_path, "write")  # The strongest lock that a tool can take.
     assert send("select traces from run_summary") == [(1,)]
     before = (tmp_path / "drift.duckdb").stat()
@@ -73,7 +71,7 @@ def test_duckdb_1_gives_the_same_answers(tmp_path, client):
     out = tmp_path / "it's [1] *"
     for night in (CHANGED, CLEAN, CHANGED):
         publish(out, {"t": night, "gone": MISSING})
-    write_database(Location.of(out))
+    store(out)
     send = client(out, PYTHONPATH=str(OLD_DUCKDB))
     assert send("select version()")[0][0].startswith("v1.")
     assert send("select count(*) from duckdb_tables()") == [(0,)]
@@ -90,7 +88,7 @@ def test_duckdb_1_gives_the_same_answers(tmp_path, client):
 @pytest.mark.parametrize("mend", [lambda out: pipeline.report(out=out), run_sample], ids=["report", "run"])
 def test_a_moved_folder_is_mended(tmp_path, client, mend):
     publish(tmp_path / "old", {"t": CHANGED})
-    write_database(Location.of(tmp_path / "old"))
+    store(tmp_path / "old")
     moved = (tmp_path / "old").rename(tmp_path / "new")
     with duckdb.connect(moved / "drift.duckdb", read_only=True) as db, pytest.raises(duckdb.IOException):
         db.execute("from traces")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.errors import InputError, PipelineError
+from pipeline.errors import InputError
 from pipeline.storage import Location
 from pipeline.warehouse import definitions
 from pipeline.warehouse.connection import describe, run_ids
@@ -38,7 +38,9 @@ def out(tmp_path_factory):
         "cut": CUT,
         "gone": MISSING,
         "no blobs": NO_BLOBS,
-        "no image": trace("moderate", problems=[problem("blob_missing"), problem("blob_missing")]),
+        "no image": trace(
+            "moderate", pairs=[{"element_status": "missing"}], problems=[problem("blob_missing")] * 2
+        ),
         "repaired": trace(problems=[problem("missing_dhash", incomplete=False)], tags=both_sides[:1]),
         "scrolled": trace("minor", pairs=[{"reason": "scrolled"}]),
         "unreadable": UNREADABLE,
@@ -125,13 +127,6 @@ def test_a_folder_is_read_whatever_its_name(tmp_path, name):
 def test_a_bad_query_is_bad_input(out, sql, words):
     with pytest.raises(InputError, match=words):
         ask(out, sql)
-
-
-def test_a_damaged_file_is_named(tmp_path):
-    publish(tmp_path, {"t": CLEAN})
-    (tmp_path / "runs/n0/pairs/0.parquet").write_bytes(b"not Parquet at all")
-    with pytest.raises(PipelineError, match=r"pairs/0\.parquet"):
-        ask(tmp_path, "from pairs")
 
 
 def test_a_mistyped_fingerprint_is_refused(out):

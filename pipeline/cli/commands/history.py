@@ -16,10 +16,26 @@ def query(
     sql: Annotated[str, Argument(metavar="SQL", help="The query, or - to read it from standard input.")],
     out: Out = DEFAULT_OUT,
     form: Annotated[Format, Option("--format", help="How to print the rows.")] = "table",
+    param: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="The text for $NAME in the query. Repeatable.")
+    ] = None,
 ) -> None:
     """Run SQL over the views of every run."""
     text = typer.get_text_stream("stdin", encoding="utf-8-sig").read() if sql == "-" else sql
-    show_rows(history.query(text, out=out), form)
+    if wrong := [given for given in param or () if "=" not in given]:
+        raise typer.BadParameter(f"{wrong[0]!r} is not NAME=VALUE.", param_hint="--param")
+    parameters = {name: value for name, _, value in (given.partition("=") for given in param or ())}
+    show_rows(history.query(text, parameters, out=out), form)
+
+
+def verify(out: Out = DEFAULT_OUT) -> None:
+    """Check every stored run against its digests."""
+    verified = history.verify(out=out)
+    show(*map(str, verified.left_out), colour="red")
+    show(f"Sound runs: {len(verified.runs):,}. Left out: {len(verified.left_out):,}.")
+    if unsealed := len(verified.without_digests):
+        show(f"Published without digests, and so held only to how they were first read: {unsealed:,}.")
+    raise typer.Exit(verified.exit_code)
 
 
 def prune(
@@ -27,15 +43,17 @@ def prune(
     out: Out = DEFAULT_OUT,
     dry_run: Annotated[bool, Option("--dry-run", help="List what would go, and remove nothing.")] = False,
 ) -> None:
-    """Remove old runs, their dashboard files and abandoned work."""
+    """Remove old and damaged runs, their dashboard files and abandoned work."""
     pruned = history.prune(keep=keep, out=out, dry_run=dry_run)
     verb = "Would remove" if dry_run else "Removed"
-    lines = [f"{verb} run {run_id}" for run_id in pruned.runs]
+    faults = {folder.name: f" ({folder.fault}: {folder.detail})" for folder in pruned.left_out}
+    lines = [f"{verb} run {run_id}{faults.get(run_id, '')}" for run_id in pruned.runs]
     lines += [f"{verb} abandoned work {name}" for name in pruned.abandoned]
     show(*(lines or ["Nothing to remove."]))
 
 
 COMMANDS = (
     query,
+    verify,
     prune,
 )

@@ -82,7 +82,9 @@ def run(
 
 def report(out: Out = DEFAULT_OUT) -> None:
     """Rebuild the dashboard, the summaries and drift.duckdb."""
-    show_summary(running.report(out=out))
+    summary = running.report(out=out)
+    show_summary(summary)
+    raise typer.Exit(5 if summary.lacking else 0)
 
 
 COMMANDS = (

@@ -1,18 +1,17 @@
 -- One row is a trace that a run checked well enough to say that an earlier finding is gone from it.
--- `every_screen` is false if a step was lost, blank or another page: that may hide a changed element.
+-- `every_screen` is false if a step was lost, blank or another page, or the agent never got to the end.
 with obscured as (
-    select distinct run_id, trace
-    from sightings
-    where change in ('step_lost', 'navigation', 'blank') and not accepted
+    select distinct run_id, trace, true as is_obscured
+    from pair_verdicts
+    where ignored_by is null and (
+        candidate_index is null and detour is not true
+        or finding_kind in ('navigation', 'blank', 'missed_milestone', 'ended_elsewhere', 'loop')
+        or finding_kind is null and fingerprint is not null and baseline_index is not null
+    )
 )
 
-select
-    verdicts.run_id,
-    run_order.runs_ago,
-    verdicts.trace,
-    run_order.pixels_compared,
-    obscured.trace is null as every_screen
-from trace_verdicts as verdicts
-join run_order on run_order.run_id = verdicts.run_id
-left join obscured on obscured.run_id = verdicts.run_id and obscured.trace = verdicts.trace
-where verdicts.verdict not in ('missing', 'incomplete', 'unchecked') and verdicts.candidate_blobs > 0
+select run_id, runs_ago, trace, pixels_compared, is_obscured is null as every_screen
+from trace_verdicts
+join run_order using (run_id)
+left join obscured using (run_id, trace)
+where complete and candidate_blobs > 0

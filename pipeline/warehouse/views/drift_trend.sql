@@ -3,7 +3,8 @@ with totals as (
     select
         run_id, finished_at, runs_ago, traces, severe, moderate, minor, missing, incomplete, unchecked, clean,
         severe + moderate + minor as drifted,
-        missing + incomplete + unchecked as not_fully_checked
+        missing + incomplete + unchecked as not_fully_checked,
+        green
     from run_summary
 )
 
@@ -13,6 +14,7 @@ select
     not_fully_checked,
     clean / nullif(traces, 0) as clean_share,
     drifted - lag(drifted) over in_time as drifted_change,
-    not_fully_checked - lag(not_fully_checked) over in_time as not_fully_checked_change
+    not_fully_checked - lag(not_fully_checked) over in_time as not_fully_checked_change,
+    green
 from totals
 window in_time as (order by runs_ago desc)

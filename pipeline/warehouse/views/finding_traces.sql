@@ -1,12 +1,13 @@
 -- One row is a finding in one trace, over all runs. It is `cleared` once a later run has checked that
--- trace, at least as closely as the run that last saw it, without seeing it.
+-- trace, at least as closely as the run that last saw it, without seeing it. A run that
+-- missed a screen clears only the finding that the whole trace was on one side.
 with seen as (
     select
         fingerprint,
         trace,
         min(runs_ago) as last_seen_runs_ago,
         arg_min(pixels_compared, runs_ago) as needs_pixels,
-        bool_and(not whole_screen) as needs_every_screen
+        bool_and(kind <> 'unmatched_trace') as needs_every_screen
     from sightings
     join run_order using (run_id)
     group by fingerprint, trace

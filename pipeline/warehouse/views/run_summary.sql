@@ -1,8 +1,20 @@
 -- One row is a run, with its traces counted by verdict. The seven counts add up to `traces`.
+-- `partly_checked` counts the severe and moderate traces that also have a gap. `green` means that there is
+-- nothing to act on: in live mode a minor trace, such as a detour, is part of a green night.
+with nights as (
+    select
+        run_id, started_at, finished_at, baseline, candidate,
+        coalesce(mode, 'exact') as mode,
+        mode = 'live' and json_extract_string(settings, '$.fail_on') is distinct from 'minor' as minor_is_green,
+        coalesce(same_files > 0, baseline = candidate) as against_itself,
+        run_id in (select run_id from problems where incomplete) as has_gap
+    from runs
+)
+
 select
     run_id,
-    runs.started_at,
-    runs.finished_at,
+    nights.started_at,
+    nights.finished_at,
     runs_ago,
     baseline,
     candidate,
@@ -21,8 +33,16 @@ select
     count(*) filter (status = 'unreadable') as unreadable,
     count(*) filter (status = 'ambiguous') as ambiguous,
     coalesce(sum(baseline_blobs), 0)::bigint as baseline_blobs,
-    coalesce(sum(candidate_blobs), 0)::bigint as candidate_blobs
-from runs
+    coalesce(sum(candidate_blobs), 0)::bigint as candidate_blobs,
+    mode,
+    count(*) filter (verdict in ('severe', 'moderate') and not complete) as partly_checked,
+    bool_and(coalesce(
+        (verdict = 'clean' or verdict = 'minor' and minor_is_green or verdict = 'missing' and drift = 'none')
+        and not against_itself
+        and not has_gap,
+        false
+    )) as green
+from nights
 join run_order using (run_id)
 left join trace_verdicts using (run_id)
-group by run_id, runs.started_at, runs.finished_at, runs_ago, baseline, candidate
+group by run_id, nights.started_at, nights.finished_at, runs_ago, baseline, candidate, mode

@@ -1,4 +1,5 @@
--- One row is a trace in a run, with what happened to it in words. `rank` 1 is the run's worst.
+-- One row is a trace in a run, with what happened to it in words: first its `outcome`, then the changes that
+-- this does not name. `rank` 1 is the run's worst.
 with steps as (
     select
         run_id,
@@ -10,7 +11,7 @@ with steps as (
             arg_min(reason, pair_index) filter (drift = 'moderate'),
             arg_min(reason, pair_index) filter (drift = 'minor')
         ) as reason
-    from pairs
+    from pair_verdicts
     group by run_id, trace
 ),
 
@@ -21,50 +22,64 @@ seen as (
     group by run_id, trace, description
 ),
 
+-- 'minor' < 'moderate' < 'severe' as text too.
+placed as (
+    select
+        run_id, trace, description,
+        row_number() over (partition by run_id, trace order by seen.drift desc, pair_index, description) as place
+    from seen
+    left join (select run_id, trace, outcome from trace_verdicts) as said using (run_id, trace)
+    where not contains(coalesce(outcome, ''), description)
+),
+
 words as (
     select
         run_id,
         trace,
-        -- 'minor' < 'moderate' < 'severe' as text too.
-        array_to_string(list(description order by drift desc, pair_index, description)[1:3], '; ')
+        string_agg(description, '; ' order by place) filter (place <= 3)
         || case when count(*) > 3 then concat('; and ', count(*) - 3, ' more') else '' end as changes
-    from seen
+    from placed
     group by run_id, trace
 ),
 
-causes as (
+gaps as (
     select
         run_id,
         trace,
         -- A whole digest would push the cause out of a one-line summary.
         regexp_replace(
             first(message order by incomplete desc, side, line, message), '([0-9a-f]{12})[0-9a-f]{52}', '\1…'
-        ) as cause
+        ) as gap
     from problems
     group by run_id, trace
+),
+
+told as (
+    select
+        *,
+        nullif(concat_ws('; ', case when drift <> 'none' then outcome end, words.changes), '') as story
+    from trace_verdicts
+    left join steps using (run_id, trace)
+    left join words using (run_id, trace)
+    left join gaps using (run_id, trace)
 )
 
 select
     run_id, trace, verdict, status, drift, severity, first_drift_index,
-    coalesce(steps.pairs, 0) as pairs,
+    coalesce(told.pairs, 0) as pairs,
     coalesce(drifted_pairs, 0) as drifted_pairs,
     case
         when verdict = 'missing' then 'trace only in the ' || replace(status, '_only', '')
-        when verdict = 'unchecked' then coalesce(cause, status)
-        when verdict = 'incomplete' then concat_ws('; ', rtrim(cause, '.'), words.changes)
-        else coalesce(words.changes, reason)
+        when verdict = 'unchecked' then coalesce(gap, status)
+        when not complete then concat_ws('; ', rtrim(gap, '.'), story)
+        else coalesce(story, reason)
     end as summary,
     row_number() over (
         partition by run_id
         order by
-            list_position(
-                ['severe', 'unchecked', 'missing', 'incomplete', 'moderate', 'minor', 'clean'],
-                case when verdict = 'incomplete' and drift = 'severe' then 'severe' else verdict end
-            ),
+            list_position(['severe', 'unchecked', 'missing', 'incomplete', 'moderate', 'minor', 'clean'], verdict),
             drifted_pairs desc,
             trace
-    ) as rank
-from trace_verdicts
-left join steps using (run_id, trace)
-left join words using (run_id, trace)
-left join causes using (run_id, trace)
+    ) as rank,
+    complete, outcome, ending, route, cause, cause_index, task
+from told

@@ -1,0 +1,134 @@
+"""All that follows publishing, the most needed first: the verdict and summaries, then history, then pages."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from duckdb import DuckDBPyConnection
+from msgspec.structs import replace
+
+from pipeline.dashboard import build, pages, summarise, wording
+from pipeline.dashboard.summarise import Case
+from pipeline.dashboard.summary import Summary
+from pipeline.errors import PipelineError
+from pipeline.runner.work import output_lock
+from pipeline.storage import Location, storage_errors
+from pipeline.warehouse.census import Census, census_of_one, take_census
+from pipeline.warehouse.connection import read_runs, session
+from pipeline.warehouse.database import write_database
+from pipeline.warehouse.upkeep import keep_up
+
+log = logging.getLogger(__name__)
+
+_NO_HISTORY = "Earlier runs have not been read, so no findings are listed."
+
+
+class ReportError(PipelineError):
+    """The run is published, but its own tables could not be read back."""
+
+    exit_code = 5
+
+
+class _Night:
+    """A run's summary as far as it has got, and what could not be written."""
+
+    def __init__(self, out: Location, summary: Summary, cases: list[Case]) -> None:
+        self.out, self.summary, self.cases = out, summary, cases
+        self.latest, self.has_history = True, False
+        self.lacking: list[str] = []
+
+    @contextmanager
+    def attempt(self, what: str) -> Iterator[None]:
+        """Nothing that fails in here may cost the verdict."""
+        try:
+            with storage_errors(f"Cannot write to {self.out}", ""):
+                yield
+        except Exception as error:
+            cause = wording.quoted(str(error) or type(error).__name__)
+            self.lacking.append(
+                f"Run {self.summary.run_id} is published, but not {what}: {cause} Mend that, then run "
+                "`pipeline report`."
+            )
+
+    def result(self) -> Summary:
+        warnings = [*self.summary.warnings, *[_NO_HISTORY] * (not self.has_history), *self.lacking]
+        return replace(self.summary, warnings=warnings, lacking=list(self.lacking))
+
+    def write(self) -> None:
+        build.write_summaries(self.out, self.result(), self.cases, latest=self.latest)
+
+
+def report_new_run(out: Location, run_id: str) -> Summary:
+    """The verdict comes from the run's own tables, whatever state the rest of `out` is in."""
+    try:
+        with session(census_of_one(out, run_id), views=summarise.VIEWS) as db:
+            night = _Night(out, *summarise.tonight(db, out))
+    except Exception as error:  # Whatever it was, exit code 2 would say that nothing is published.
+        raise ReportError(f"Run {run_id} is published, but cannot be read back: {error}") from error
+    with ExitStack() as stack:
+        with night.attempt("its history"):
+            stack.enter_context(output_lock(out))
+        with night.attempt("its summaries"):
+            build.withdraw(out)
+            night.write()
+            build.write_bare_page(out, night.summary)
+        with night.attempt("its dashboard"):
+            census = take_census(out)
+            with night.attempt("its rows in drift.duckdb"):
+                census = keep_up(census)
+                write_database(out)
+            with session(census, run_id) as db:
+                for message in _finish(db, census, night):
+                    log.warning("Warning: %s", message)
+            if not night.latest:  # Another run ended meanwhile, and the top is that run's.
+                _rebuild(census, census.until()[-1])
+            pages.write_nights(out)
+        if night.lacking:
+            with suppress(Exception):
+                night.write()
+    return night.result()
+
+
+def rebuild(out: Location, run_id: str | None = None, *, everything: bool = False) -> Summary:
+    """Brings the views, and the summaries and pages of the latest run and of `run_id`, up to date.
+
+    With `everything`, it reads every stored byte, and also writes the pages of each run that lacks them.
+    """
+    with output_lock(out):
+        return rebuild_from(take_census(out, thorough=everything), run_id, everything=everything)
+
+
+def rebuild_from(census: Census, run_id: str | None = None, *, everything: bool = False) -> Summary:
+    """The same, for a caller that holds the output's lock. Returns the summary of `run_id`, or the latest."""
+    out, latest, asked = census.out, census.until()[-1], census.until(run_id)[-1]
+    census = keep_up(census)
+    write_database(out, force=everything)
+    bare = [run for run in reversed(census.runs) if everything and not pages.has_pages(out, run)]
+    summaries = {run: _rebuild(census, run) for run in dict.fromkeys([latest, asked, *bare])}
+    pages.write_nights(out)
+    lacking = [message for summary in summaries.values() for message in summary.lacking]
+    return replace(summaries[asked], warnings=[*summaries[asked].warnings, *lacking], lacking=lacking)
+
+
+def _rebuild(census: Census, run_id: str) -> Summary:
+    with session(census, run_id) as db:
+        read_runs(db, census.out, [run_id])
+        night = _Night(census.out, *summarise.tonight(db, census.out))
+        lacking = _finish(db, census, night)
+    return replace(night.summary, lacking=lacking)
+
+
+def _finish(db: DuckDBPyConnection, census: Census, night: _Night) -> list[str]:
+    """Adds history to the summaries, and writes the pages. Returns what those could not show."""
+    out, run_id = census.out, night.summary.run_id
+    night.latest = run_id == census.until()[-1]
+    if night.latest:
+        night.summary = replace(
+            night.summary, warnings=night.summary.warnings + wording.left_out(census.left_out)
+        )
+    else:
+        night.summary = replace(night.summary, dashboard=(build.run_folder(out, run_id) / "index.html").url)
+    night.summary = summarise.with_history(db, out, night.summary, census.until(run_id))
+    night.has_history = True
+    night.write()
+    return pages.write_pages(out, night.result(), latest=night.latest)

@@ -1,0 +1,27 @@
+"""What the commands over stored runs return."""
+
+from dataclasses import dataclass
+
+from pipeline.warehouse.faults import LeftOut
+
+
+@dataclass(frozen=True)
+class Pruned:
+    """What was removed or, in a dry run, would be. `left_out` says why, for the runs that were not sound."""
+
+    runs: tuple[str, ...]
+    abandoned: tuple[str, ...]
+    left_out: tuple[LeftOut, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verified:
+    """The sound runs, oldest first; those of them that have no digests of their own; and the rest."""
+
+    runs: tuple[str, ...]
+    without_digests: tuple[str, ...]
+    left_out: tuple[LeftOut, ...]
+
+    @property
+    def exit_code(self) -> int:
+        return 5 if self.left_out else 0

@@ -1,0 +1,50 @@
+"""Runs a user's SQL."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+
+import duckdb
+import pyarrow as pa
+
+from pipeline.errors import InputError, PipelineError
+from pipeline.warehouse.census import Census, take_census
+from pipeline.warehouse.connection import session
+from pipeline.warehouse.definitions import VIEWS, mentioned
+
+log = logging.getLogger(__name__)
+
+Parameters = Sequence[object] | Mapping[str, object] | None
+
+# A `prune` moves files in a few steps, and each can cost a query one attempt.
+ATTEMPTS = 8
+# Defining every view takes longer than most queries. Only one that reads the catalogue needs them all.
+_CATALOGUE = re.compile(r"(?i)\b(show|pragma|export|query_table|information_schema|duckdb_|pg_|sqlite_)")
+
+
+def query(sql: str, census: Census, parameters: Parameters = None) -> pa.Table:
+    """Starts again if `prune` or a run takes files away meanwhile."""
+    for _ in range(ATTEMPTS - 1):
+        try:
+            return _ask(sql, census, parameters)
+        except PipelineError:
+            before, census = census, take_census(census.out)
+            if list(before.sources(before.runs)) == list(census.sources(census.runs)):
+                raise
+    return _ask(sql, census, parameters)
+
+
+def _ask(sql: str, census: Census, parameters: Parameters) -> pa.Table:
+    with session(census, views=VIEWS if _CATALOGUE.search(sql) else mentioned(sql)) as db:
+        db.execute("reset memory_limit; reset threads")
+        try:
+            if not db.extract_statements(sql):
+                raise InputError("The query is empty.")
+            values = dict(parameters) if isinstance(parameters, Mapping) else list(parameters or ())
+            result = db.sql(sql, params=values or None)
+            table = pa.table({}) if result is None else result.to_arrow_table()
+        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+            raise InputError(f"The query failed: {error}\n`show tables` lists the views.") from error
+    for folder in census.left_out:
+        log.warning("Warning: %s", folder)
+    return table

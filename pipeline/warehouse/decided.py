@@ -1,0 +1,39 @@
+"""Brings the accepted file into a connection, and judges the stored rows again by it."""
+
+import logging
+from importlib.resources import files
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from pipeline.decisions.file import read
+from pipeline.errors import SettingsError
+from pipeline.storage import Location
+from pipeline.warehouse.census import Census, take_census
+from pipeline.warehouse.derived import DECISIONS
+
+log = logging.getLogger(__name__)
+
+
+def accepted_file_of(out: Location, run_id: str | None = None) -> Location:
+    """The file that a run used, by default the latest."""
+    census = take_census(out)
+    return file_of(census, census.until(run_id)[-1])
+
+
+def file_of(census: Census, run_id: str) -> Location:
+    """One that lies in `OUT` is found there even after `OUT` has moved."""
+    named = census.runs[run_id].run.accepted
+    return Location(named) if named else census.out / "accepted.toml"
+
+
+def apply_decisions(db: DuckDBPyConnection, file: Location) -> None:
+    """Fills the tables `decisions` and `rulings`."""
+    try:
+        decided = [{"fingerprint": name, "decision": "accepted"} for name in read(file).accepted]
+    except (SettingsError, OSError) as error:
+        log.warning("Warning: %s Until then the views show each run as it was judged.", error)
+        return
+    if decided:
+        db.from_arrow(pa.Table.from_pylist(decided, DECISIONS.schema)).insert_into(DECISIONS.name)
+        db.execute("insert into rulings by name\n" + (files(__package__) / "rulings.sql").read_text("utf-8"))

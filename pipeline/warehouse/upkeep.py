@@ -1,0 +1,128 @@
+"""Brings `OUT/history` in line with a census and the accepted file. The caller holds the output's lock."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from pipeline.tables import RUNS, TABLES, Table
+from pipeline.warehouse.census import Census, Source
+from pipeline.warehouse.connection import session
+from pipeline.warehouse.decided import file_of
+from pipeline.warehouse.derived import DERIVED
+from pipeline.warehouse.digests import read_part, table_of
+from pipeline.warehouse.packs import (
+    SMALL_PACK_BYTES,
+    Index,
+    Known,
+    pack_folder,
+    sweep,
+    write_index,
+    write_packs,
+)
+
+# Each pack slows every query a little. Each merge deletes files, which can fail a BI query in progress.
+MAX_SMALL_PACKS = 4
+# A file's own overhead is most of a small run's size, and is gone once it is merged.
+MERGED_BYTES = 8 * SMALL_PACK_BYTES
+
+# DuckDB's own size of a row group. No more rows than about this are held while merging.
+ROW_GROUP = 122_880
+
+_RUNS_LAST = sorted(TABLES, key=lambda table: table is RUNS)
+
+
+def is_current(census: Census) -> bool:
+    packed = {run_id for pack in census.packs.values() for run_id in pack.runs}
+    return packed == census.runs.keys() and census.index == Index(_known(census, ()), census.packs)
+
+
+def keep_up(census: Census, *, forget: Collection[str] = ()) -> Census:
+    """Returns the census as it then is. The runs to `forget` are about to be removed."""
+    out = census.out
+    runs = {run_id: known for run_id, known in census.runs.items() if run_id not in forget}
+    packs = {name: pack for name, pack in census.packs.items() if runs.keys() >= set(pack.runs)}
+    packed = {run_id for pack in packs.values() for run_id in pack.runs}
+    sizes: dict[tuple[str, ...], int] = {
+        (run_id,): _size(census, run_id) for run_id in runs if run_id not in packed
+    }
+    groups = [group for group, size in sizes.items() if size >= SMALL_PACK_BYTES]
+    small = {group: size for group, size in sizes.items() if size < SMALL_PACK_BYTES}
+    small_packs = {name: pack for name, pack in packs.items() if pack.size < SMALL_PACK_BYTES}
+    if small and len(small) + len(small_packs) > MAX_SMALL_PACKS:
+        packs = {name: pack for name, pack in packs.items() if name not in small_packs}
+        groups += _gathered({pack.runs: pack.size for pack in small_packs.values()} | small)
+    else:
+        groups += small
+    packs |= write_packs(out, {group: _parts(census, list(group)) for group in groups})
+    index = Index(_known(census, forget), packs)
+    if index != census.index:
+        write_index(out, index)
+    sweep(out, index)
+    census = replace(census, runs=runs, index=index, packs=packs)
+    if runs:
+        _write_derived(census)
+    return census
+
+
+def _known(census: Census, forget: Collection[str]) -> dict[str, Known]:
+    """A run that is left out stays known, so that it is named until it is mended or pruned."""
+    doubted = {run_id: Known(known.run, "") for run_id, known in census.index.runs.items()}
+    return {run_id: known for run_id, known in (doubted | census.runs).items() if run_id not in forget}
+
+
+def _size(census: Census, run_id: str) -> int:
+    return sum(stat.size for stat in census.files[run_id].values())
+
+
+def _gathered(sizes: dict[tuple[str, ...], int]) -> list[tuple[str, ...]]:
+    groups: list[tuple[str, ...]] = []
+    load = MERGED_BYTES
+    for run_ids, size in sizes.items():
+        if load + size > MERGED_BYTES:
+            groups.append(())
+            load = 0
+        groups[-1] += run_ids
+        load += size
+    return groups
+
+
+def _parts(census: Census, run_ids: list[str]) -> Iterator[tuple[str, bytes]]:
+    sources = list(census.sources(run_ids))
+    for table in _RUNS_LAST:
+        if len(run_ids) > 1:
+            yield table.name, _merged(sources, table, run_ids)
+            continue
+        for path in sorted(census.files[run_ids[0]]):
+            if table_of(path) is table:
+                yield table.name, (census.out / "runs" / run_ids[0] / path).read()
+
+
+def _merged(sources: list[Source], table: Table, run_ids: list[str]) -> bytes:
+    sink, waiting = pa.BufferOutputStream(), []
+    with pq.ParquetWriter(sink, table.schema) as writer:
+        for file in (source.file for source in sources if source.table == table.name):
+            rows = read_part(file.read(), table, file.url)
+            waiting.append(rows.filter(pc.is_in(rows["run_id"], pa.array(run_ids))))
+            if sum(map(len, waiting)) >= ROW_GROUP:
+                writer.write_table(pa.concat_tables(waiting))
+                waiting = []
+        if waiting:
+            writer.write_table(pa.concat_tables(waiting))
+    return bytes(sink.getvalue())
+
+
+def _write_derived(census: Census) -> None:
+    """Rewritten only when they change, since a BI tool may be reading them."""
+    tables = [table.schema.empty_table() for table in DERIVED]
+    if file_of(census, census.until()[-1]).exists():
+        with session(census, views=()) as db:
+            tables = [db.sql(f"from {t.name} order by all").to_arrow_table().cast(t.schema) for t in DERIVED]
+    for table, rows in zip(DERIVED, tables, strict=True):
+        sink, file = pa.BufferOutputStream(), pack_folder(census.out) / f"{table.name}.parquet"
+        pq.write_table(rows, sink)
+        data = bytes(sink.getvalue())
+        if not file.exists() or file.read() != data:
+            file.write(data)
