@@ -117,3 +117,20 @@ def test_a_real_kernel_shows_the_pictures_with_the_change_marked(traces, archive
             True
         ] * 2
         assert "Total 47.00" in one["text/html"]
+
+
+def test_live_mode_tolerates_a_relative_time_and_not_the_word_beside_it():
+    before = screen("Basket", "Opened 3 days ago")
+    later, other = screen("Basket", "Opened 4 days ago"), screen("Basket", "Closed 4 days ago")
+    cases = ((later, None), (later, "live"), (other, "live"))
+    assert [pipeline.diff(before, after, mode=mode).drift for after, mode in cases] == [
+        "moderate",
+        "none",
+        "moderate",
+    ]
+
+
+def test_traces_lead_with_how_the_run_ended(traces):
+    diff = pipeline.diff(*traces, mode="live")
+    assert (diff.ending, diff.cause, diff.cause_index) == ("changed", "site", 0)
+    assert str(diff).startswith(f"outcome: {diff.outcome}\nending: changed\nroute: same\ncause: site\n")

@@ -17,8 +17,10 @@ PAGE = """<title>Shop</title><body style="font: 16px sans-serif; margin: 10px; h
 <h1 style="font-size: 20px; text-transform: uppercase">Lamp shop</h1>
 <p>Total <b>42</b>.00 <a href="#">Корзина</a></p>
 <p style="width: 9ch; font-family: monospace">wrapped sentence</p>
-<label>Name <input value="Lampe" size=6></label> <label>Word <input type=password value=hunter2 size=6></label>
-<label><input type=checkbox checked> Gift</label> <select aria-label=Size><option>Small<option selected>Large</select>
+<label>Name <input value="Lampe" size=6></label>
+<label>Word <input type=password value=hunter2 size=6></label>
+<label><input type=checkbox checked> Gift</label>
+<select aria-label=Size><option>Small<option selected>Large</select>
 <button disabled>Pay</button> <div role=alert>Card <i>declined</i></div>
 <label for=pin class=private>Card 4111</label> <input id=pin size=3> <input class=private value=9876 size=4>
 <p hidden>absent</p><p style="opacity: 0">absent</p><details><summary>More</summary>absent</details>
