@@ -2,13 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
+import polars as pl
 from msgspec.structs import replace
 
+from pipeline.agentlog.blobs import ID_PREFIX
 from pipeline.compare.findings import Finding
-from pipeline.decisions.model import Decisions
-from pipeline.media import Shot
-from pipeline.screens.model import ACCEPTED, ScreenDiff
+from pipeline.compare.severity import level
+from pipeline.decisions.model import WITH_REFERENCE, Decisions, Reference
+from pipeline.decisions.references import load
+from pipeline.decisions.varying import INSIDE, marking
+from pipeline.levels import LEVELS
+from pipeline.media import ImageError, Shot
+from pipeline.screens.model import ACCEPTED, VARIES, Change, ScreenDiff, fingerprint
+from pipeline.screens.pixels.geometry import covered
+
+# What the records alone say of a pair. Ids name the bytes; the rest tells apart ids that were redacted.
+_RECORDS = ("baseline_blob_id", "candidate_blob_id", "baseline_dhash", "candidate_dhash")
 
 
 @dataclass(frozen=True)
@@ -20,21 +31,170 @@ class Sighting:
     """The candidate's screen, if it has one that can be opened."""
     against: Callable[[Shot], Finding]
     """Compares that screen with another, by the rules of this run."""
+    index: int | None = None
+    """The step's place in the candidate. None in live mode, where a place in the order says nothing."""
 
 
 def decided(finding: Finding, decisions: Decisions, where: Sighting) -> Finding:
-    if finding.diff:
-        diff = decided_diff(finding.diff, decisions)
-        if diff == finding.diff:
-            return finding
-        # Otherwise an embedding would keep an accepted redesign flagged for ever.
-        all_accepted = diff.drift != finding.diff.drift and diff.drift in ("none", "minor")
-        return replace(Finding.of(diff), severity_counts=finding.severity_counts and not all_accepted)
-    if finding.fingerprint in decisions.accepted:
-        reason = f"{finding.reason} ({ACCEPTED})"
-        return replace(finding, level="none", reason=reason, severity_counts=False, ignored_by=ACCEPTED)
-    return finding
+    found = _as_diff(finding)
+    diff = _by_name_and_place(found, decisions, where)
+    reference = None
+    if diff.finding_kind in WITH_REFERENCE and diff.fingerprint and not diff.ignored_by:
+        diff, reference = _by_reference(diff, decisions, where)
+    if diff == found:
+        return finding
+    # Otherwise an embedding would keep an accepted redesign flagged for ever.
+    settled = diff.ignored_by or (diff.drift != found.drift and diff.drift in ("none", "minor"))
+    finding = replace(
+        finding,
+        level=diff.drift,
+        reason=_reason(diff, reference),
+        severity_counts=finding.severity_counts and not settled and not reference,
+        fingerprint=diff.fingerprint,
+        finding_kind=diff.finding_kind,
+        ignored_by=diff.ignored_by,
+        changes=diff.changes,
+        diff=finding.diff and diff,
+    )
+    if reference is None:
+        return finding
+    (baseline_width, baseline_height), (candidate_width, candidate_height) = diff.before_size, diff.after_size
+    return replace(
+        finding,
+        reference_blob_id=ID_PREFIX + reference.digest,
+        scroll_dy=diff.scroll_dy,
+        baseline_width=baseline_width,
+        baseline_height=baseline_height,
+        candidate_width=candidate_width,
+        candidate_height=candidate_height,
+    )
 
 
-def decided_diff(diff: ScreenDiff, decisions: Decisions) -> ScreenDiff:
-    return diff.accepting(decisions.accepted)
+def decided_diff(diff: ScreenDiff, decisions: Decisions, where: Sighting | None = None) -> ScreenDiff:
+    """Without `where`, only the decisions that need no screen apply."""
+    if where is None:
+        return _by_name(diff, decisions, "")
+    return decided(Finding.of(diff), decisions, where).diff or diff
+
+
+def decided_records(pairs: pl.DataFrame, decisions: Decisions) -> pl.DataFrame:
+    """Names the drift that only hashes or embeddings show, and clears what was accepted under that name."""
+    status, seen = pl.col("element_status"), pl.col("level").fill_null("none")
+    unnamed = (pl.col("drift") != "none") & pl.col("fingerprint").is_null()
+    unexplained = status.is_in(["skipped", "not_image"]) | (
+        (status == "compared") & seen.is_in(["none", "minor"]) & (pl.col("drift").cast(pl.String) != seen)
+    )
+    rows = pairs.select(pl.row_index(), "trace", *_RECORDS, wanted=unnamed & unexplained).filter("wanted")
+    if rows.is_empty():
+        return pairs
+    names = [fingerprint("records", *map(str, row)) for row in rows.select(_RECORDS).iter_rows()]
+    cleared = [
+        name in decisions.accepted or name in decisions.accepted_in.get(trace, ())
+        for name, trace in zip(names, rows["trace"], strict=True)
+    ]
+    name = pl.repeat(None, len(pairs), dtype=pl.String, eager=True).scatter(rows["index"], names)
+    accepted = pl.repeat(False, len(pairs), eager=True).scatter(rows["index"], cleared)
+    return pairs.with_columns(
+        fingerprint=pl.coalesce("fingerprint", name),
+        finding_kind=pl.when(name.is_not_null()).then(pl.lit("records")).otherwise("finding_kind"),
+        ignored_by=pl.when(accepted).then(pl.lit(ACCEPTED)).otherwise("ignored_by"),
+        drift=pl.when(accepted).then(level("none")).otherwise("drift"),
+        reason=pl.when(accepted).then(pl.col("reason") + f" ({ACCEPTED})").otherwise("reason"),
+    )
+
+
+def _as_diff(finding: Finding) -> ScreenDiff:
+    """The finding's own verdict and its changes, whether or not it came from two screens."""
+    diff = finding.diff
+    if diff and (diff.fingerprint, diff.drift, diff.changes) == (
+        finding.fingerprint,
+        finding.level,
+        finding.changes,
+    ):
+        return diff
+    from_changes = not finding.fingerprint and any(
+        change.drift == finding.level for change in finding.changes
+    )
+    return ScreenDiff(
+        before_size=(finding.baseline_width or 0, finding.baseline_height or 0),
+        after_size=(finding.candidate_width or 0, finding.candidate_height or 0),
+        level="none" if from_changes else finding.level,
+        cause=finding.reason or "",
+        changes=finding.changes,
+        scroll_dy=finding.scroll_dy or 0,
+        finding_kind=finding.finding_kind,
+        fingerprint=finding.fingerprint,
+        ignored_by=finding.ignored_by,
+    )
+
+
+def _by_name(diff: ScreenDiff, decisions: Decisions, trace: str) -> ScreenDiff:
+    names = decisions.accepted_for(trace)
+    return diff.accepting(names, names & decisions.errors) if names else diff
+
+
+def _by_name_and_place(diff: ScreenDiff, decisions: Decisions, where: Sighting) -> ScreenDiff:
+    diff = _by_name(diff, decisions, where.trace)
+    for mark in decisions.marks_for(where.trace) if diff.changes else ():
+        diff = marking(diff, mark, partial(_against, mark.digest, decisions, where))
+    return diff
+
+
+def _by_reference(
+    diff: ScreenDiff, decisions: Decisions, where: Sighting
+) -> tuple[ScreenDiff, Reference | None]:
+    """Puts what differs from the nearest accepted screen in the place of "another page"."""
+    assert diff.fingerprint
+    references = decisions.references_for(diff.fingerprint, diff.finding_kind or "", where.trace, where.index)
+    if not references:
+        return diff, None
+    shot = where.after()
+    if decisions.has_seen(diff.fingerprint, where.trace, shot.digest if shot else None):
+        return replace(diff, ignored_by=ACCEPTED), None
+    compared = [
+        (_by_name_and_place(since, decisions, where), reference)
+        for reference in references
+        if (since := _against(reference.digest, decisions, where)) and since.level in ("none", "minor")
+    ]
+    if not compared:
+        return diff, None
+    since, reference = min(compared, key=lambda one: (LEVELS.index(one[0].drift), len(_open(one[0]))))
+    since = replace(since, changes=_joined(diff, since), context_changed=diff.context_changed)
+    if since.level == "minor" and since.fingerprint and not since.ignored_by:
+        return since, reference
+    own = {"finding_kind": diff.finding_kind, "fingerprint": reference.fingerprint, "ignored_by": ACCEPTED}
+    return replace(since, cause=diff.cause, **own), reference
+
+
+def _joined(diff: ScreenDiff, since: ScreenDiff) -> tuple[Change, ...]:
+    """An error or a change that the accepted screen had too is a finding of its own, maybe still open."""
+    named = {change.fingerprint for change in diff.changes}
+    varied = [change.box for change in diff.changes if change.ignored_by == VARIES]
+    fresh = (
+        change
+        for change in since.changes
+        if change.fingerprint not in named
+        if change.drift == "severe" or not any(covered(change.box, box) >= INSIDE for box in varied)
+    )
+    return (*diff.changes, *fresh)
+
+
+def _against(digest: str, decisions: Decisions, where: Sighting) -> ScreenDiff | None:
+    shot = load(digest, decisions.images.get(digest))
+    if shot is None or where.after() is None:
+        return None
+    try:
+        finding = where.against(shot)
+    except ImageError:
+        return None
+    return _as_diff(finding) if finding.element_status == "compared" else None
+
+
+def _open(diff: ScreenDiff) -> list[Change]:
+    return [change for change in diff.changes if change.drift in ("moderate", "severe")]
+
+
+def _reason(diff: ScreenDiff, reference: Reference | None) -> str:
+    if diff.ignored_by and _open(diff):
+        return f"{replace(diff, ignored_by=None, level='none').reason}, on an accepted screen"
+    return f"{diff.reason}, on an accepted screen" if reference and not diff.ignored_by else diff.reason

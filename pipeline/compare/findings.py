@@ -40,6 +40,7 @@ class Finding(Struct, frozen=True, gc=False):
     changes: tuple[Change, ...] = ()
     diff: ScreenDiff | None = None
     """What the other fields were made from, if two screens were compared."""
+    reference_blob_id: str | None = None
 
     @classmethod
     def of(cls, diff: ScreenDiff) -> "Finding":

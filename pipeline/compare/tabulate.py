@@ -14,6 +14,7 @@ from pipeline.agentlog.files import printable
 from pipeline.agentlog.pairing import TracePair
 from pipeline.agentlog.reader import Trace
 from pipeline.align.steps import Row
+from pipeline.compare.decided import decided_records
 from pipeline.compare.drift import judge_pairs, judge_traces
 from pipeline.compare.findings import Finding
 from pipeline.compare.judged import Judged, Place
@@ -126,6 +127,7 @@ class Rows:
         findings = pl.DataFrame(pa.Table.from_pylist(self._findings, _FINDINGS))
         pairs = score(self._pairs(traces), thresholds)
         pairs = judge_pairs(pairs.join(findings, on="row", how="left", maintain_order="left"))
+        pairs = decided_records(pairs, decisions)
         problems = [*self._problems, *_embedding_problems(pairs)]
         problems.sort(key=lambda row: (row["trace"], row["side"], row["line"] or 0))
         return {

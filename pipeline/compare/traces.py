@@ -98,7 +98,8 @@ def compare_traces(
             for row, finding in judged.findings.items():
                 index = judged.aligned[row][1]
                 step = Step(after, after.blobs[index]) if after and index is not None else None
-                where = _sighting(pair.key, index, step, images, engine, settings)
+                place = index if judged.partners is None else None
+                where = _sighting(pair.key, place, step, images, engine, settings)
                 judged.findings[row] = decided(finding, decisions, where)
         if after and any(finding.diff and finding.diff.unreadable for finding in judged.findings.values()):
             after.problems.append(_UNREAD_SCRIPT)
@@ -125,7 +126,7 @@ def _sighting(
         diff = engine.compare(reference, shot, rules, Stance(live=live))
         return Finding.of(without_evidence(diff) if live else diff)
 
-    return Sighting(key, after, against)
+    return Sighting(key, after, against, index)
 
 
 def _settle_status(pair: TracePair, before: Trace | None, after: Trace | None) -> str:

@@ -1,68 +1,105 @@
-"""The file of changes that were made on purpose. People edit it and keep it in version control."""
+"""The file of decisions. People edit it and keep it in version control."""
 
 import json
+import logging
+import os
 import tomllib
-from collections.abc import Mapping
-from datetime import UTC, date, datetime
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from datetime import date
 
 import msgspec
+from msgspec.structs import replace
 
+from pipeline.agentlog.store import put_blob
+from pipeline.decisions import editing, references
+from pipeline.decisions.entries import Entries, Entry, Varying, digests, in_force
 from pipeline.decisions.model import Decisions
 from pipeline.errors import SettingsError
+from pipeline.locks import wait_for_lock
 from pipeline.settings import Settings
 from pipeline.storage import Location
 
+log = logging.getLogger(__name__)
+
 HEADER = "# Intended changes. They no longer count toward drift. Delete an entry to have it count again.\n"
-
-
-class Entry(msgspec.Struct):
-    """Only the fingerprint is read. The other keys are for people, who may add their own."""
-
-    fingerprint: Annotated[str, msgspec.Meta(pattern=r"^\s*[0-9a-fA-F]{16}\s*$")]
-
-
-class File(msgspec.Struct, forbid_unknown_fields=True):
-    accepted: list[Entry] = []
+# The blob store in OUT from which workers and the dashboard read the screens of decisions.
+REFERENCES = "references"
 
 
 def accepted_file(settings: Settings, out: Location) -> Location:
     return Location(settings.accepted) if settings.accepted else out / "accepted.toml"
 
 
-def read(file: Location) -> Decisions:
+def resolved(file: Location) -> Location:
+    """Where a link leads. The screens lie there, and writing there keeps the link."""
+    return Location(os.path.realpath(file.url)) if file.is_local else file
+
+
+def entries(file: Location) -> Entries:
     """There are none if the file does not exist."""
-    return Decisions(_parse(_text(file), file))
+    return _parse(_text(file), file)
 
 
-def add(file: Location, changes: Mapping[str, str], note: str | None = None) -> list[str]:
-    """Appends each fingerprint with its description, and returns those that were not there yet.
+def read(file: Location) -> Decisions:
+    found = entries(file)
+    wanted = any(map(digests, found.standing()))
+    return in_force(found, references.listed(resolved(file)) if wanted else {})
 
-    What the file holds already, comments included, stays as it is.
-    """
+
+def for_workers(decisions: Decisions, out: Location) -> Decisions:
+    """Copies the screens to OUT, the one place that every machine of a run is known to see."""
+    store, shared = out / REFERENCES, {}
+    for digest in {one.digest for one in decisions.references} | {mark.digest for mark in decisions.marks}:
+        if shot := references.load(digest, decisions.images.get(digest)):
+            put_blob(store, shot.data)
+            shared[digest] = (store / digest[:2] / digest[2:]).url
+        else:
+            log.warning(
+                "The screen %s of a decision is missing or altered, so the decision covers only the bytes "
+                "that were seen. Keep the .screens folder with the accepted file.",
+                digest,
+            )
+    return replace(decisions, images=shared)
+
+
+def locked(file: Location) -> AbstractContextManager[None]:
+    """Hold this from reading the entries until they are written."""
+    file = resolved(file)
+    return wait_for_lock(file.parent / f".{file.name}.lock")
+
+
+def add(file: Location, new: Sequence[Entry]) -> None:
     text = _text(file)
-    known = _parse(text, file)
-    added = [fingerprint for fingerprint in changes if fingerprint not in known]
-    if added:
-        today = datetime.now(UTC).date()
-        entries = "".join(_entry(fingerprint, changes[fingerprint], today, note) for fingerprint in added)
-        newline = "\r\n" if "\r\n" in text else "\n"
-        text = text.rstrip() + f"\n{entries}".replace("\n", newline)
-        _parse(text, file)  # Entries written as an inline array cannot be appended to.
-        file.write(text.encode(), durable=True)
-    return added
+    _parse(text, file)
+    for name, kind in (("accepted", Entry), ("varies", Varying)):
+        tables = [msgspec.to_builtins(entry, builtin_types=(date,)) for entry in new if type(entry) is kind]
+        text = editing.appended(text, name, tables) if tables else text
+    _write(file, text)
 
 
-def _entry(fingerprint: str, change: str, day: date, note: str | None) -> str:
-    lines = [f"fingerprint = {_string(fingerprint)}", f"change = {_string(change)}", f"date = {day}"]
-    if note:
-        lines.append(f"note = {_string(note)}")
-    return "\n[[accepted]]\n" + "".join(f"{line}\n" for line in lines)
+def revoke(file: Location, chosen: Callable[[Entry], bool], signature: dict[str, object]) -> list[Entry]:
+    """The entries stay, saying who revoked them. Screens that nothing else needs go."""
+    text = _text(file)
+    found, revoked = _parse(text, file), []
+    for name, listed in (("accepted", found.accepted), ("varies", found.varies)):
+        if places := [at for at, entry in enumerate(listed) if not entry.revoked and chosen(entry)]:
+            text = editing.with_key(text, name, places, "revoked", signature)
+            revoked += [listed[at] for at in places]
+    if revoked:
+        _write(file, text)
+        needed = {digest for entry in _parse(text, file).standing() for digest in digests(entry)}
+        references.discard(resolved(file), {digest for one in revoked for digest in digests(one)} - needed)
+    return revoked
 
 
-def _string(text: str) -> str:
-    """TOML's strings are JSON's, except that DEL must be escaped."""
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
+def _write(file: Location, text: str) -> None:
+    _parse(text, file)
+    file = resolved(file)
+    mode = os.stat(file.url).st_mode if file.is_local and file.exists() else None
+    file.write(text.encode(), durable=True)
+    if mode is not None:
+        os.chmod(file.url, mode)
 
 
 def _text(file: Location) -> str:
@@ -73,12 +110,11 @@ def _text(file: Location) -> str:
         raise SettingsError(f"Cannot read the accepted changes in {file}. Save it as UTF-8.") from error
 
 
-def _parse(text: str, file: Location) -> frozenset[str]:
+def _parse(text: str, file: Location) -> Entries:
     try:
-        entries = msgspec.convert(tomllib.loads(text), File).accepted
+        return msgspec.convert(tomllib.loads(text), Entries)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise SettingsError(
             f"Cannot read the accepted changes in {file}: {error}. Each entry is "
             'a line `[[accepted]]` followed by `fingerprint = "<16 hex digits>"`.'
         ) from error
-    return frozenset(entry.fingerprint.strip().lower() for entry in entries)

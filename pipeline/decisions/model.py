@@ -1,14 +1,100 @@
 """The decisions in force, as plain data that travels to workers."""
 
+from collections import defaultdict
+from functools import cached_property
+
 from msgspec import Struct
 
+from pipeline.screens.model import Box
 
-class Decisions(Struct, frozen=True):
+# What `variation` says of a change that a reviewer's mark hides.
+MARKED = "marked"
+# The whole-step findings whose fingerprint does not say all that the screen shows. Accepting one keeps it.
+WITH_REFERENCE = ("navigation", "blank", "unmatched", "unmatched_trace", "ended_elsewhere")
+# Each costs a comparison, and beyond a few the screens of one finding are more of the same.
+MAX_REFERENCES_TRIED = 4
+
+
+class Reference(Struct, frozen=True):
+    """A screen that was accepted as step `index` of a trace. If `shared`, it may stand in other traces."""
+
+    fingerprint: str
+    kind: str
+    trace: str
+    index: int
+    digest: str
+    shared: bool
+
+
+class Mark(Struct, frozen=True, kw_only=True):
+    """A place that varies: `box` on the screen `digest`. Without `traces`, it holds in all."""
+
+    fingerprint: str
+    traces: tuple[str, ...]
+    changes: tuple[str, ...]
+    digest: str
+    box: Box
+    text: str | None
+    may_be_empty: bool
+
+
+class Decisions(Struct, frozen=True, dict=True):
     accepted: frozenset[str] = frozenset()
+    errors: frozenset[str] = frozenset()
+    """The fingerprints that were accepted as errors."""
+    accepted_in: dict[str, frozenset[str]] = {}
+    """By trace, what was accepted there alone."""
+    references: tuple[Reference, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    images: dict[str, str] = {}
+    """Where the screen of each digest lies. One that is lost is absent."""
 
     def key(self) -> object:
         """Equal only for decisions that give the same rows."""
-        return sorted(self.accepted)
+        scoped = sorted((trace, sorted(names)) for trace, names in self.accepted_in.items())
+        plain = sorted(self.accepted), sorted(self.errors)
+        return plain, scoped, self.references, self.marks, sorted(self.images)
+
+    def accepted_for(self, trace: str) -> frozenset[str]:
+        own = self.accepted_in.get(trace)
+        return self.accepted | own if own else self.accepted
+
+    def marks_for(self, trace: str) -> list[Mark]:
+        return [mark for mark in self.marks if not mark.traces or trace in mark.traces]
+
+    def references_for(self, fingerprint: str, kind: str, trace: str, index: int | None) -> list[Reference]:
+        """The screens that may stand for a finding, newest first.
+
+        A clock or a price can change a fingerprint, so the step's own place finds them too. The nearest kind
+        of match rules out the others: one trace's total must not vouch for another's.
+        """
+        named = self._by_fingerprint.get(fingerprint, [])
+        found = (
+            self._by_step.get((kind, trace, index))
+            or [one for one in named if one.trace == trace]
+            or [one for one in named if one.shared]
+        )
+        return list({one.digest: one for one in reversed(found)}.values())[:MAX_REFERENCES_TRIED]
+
+    def has_seen(self, fingerprint: str, trace: str, digest: str | None) -> bool:
+        """Whether the finding was accepted with these very bytes or, given none, with any."""
+        named = self._by_fingerprint.get(fingerprint, [])
+        here = [one for one in named if one.trace == trace] or [one for one in named if one.shared]
+        return any(digest in (None, one.digest) for one in here)
+
+    @cached_property
+    def _by_fingerprint(self) -> dict[str, list[Reference]]:
+        found = defaultdict(list)
+        for one in self.references:
+            found[one.fingerprint].append(one)
+        return found
+
+    @cached_property
+    def _by_step(self) -> dict[tuple[str, str, int | None], list[Reference]]:
+        found: dict[tuple[str, str, int | None], list[Reference]] = defaultdict(list)
+        for one in self.references:
+            found[one.kind, one.trace, one.index].append(one)
+        return found
 
 
 NO_DECISIONS = Decisions()
