@@ -1,0 +1,60 @@
+"""Tells the differences that any live screen has, with no evidence needed, from changes.
+
+They are focus, hover, a spinner's angle and a phone's status bar. Each test asks that nothing else differs
+in that place, and in doubt a difference is a change.
+"""
+
+from collections.abc import Sequence
+
+from pipeline.screens.model import Box
+from pipeline.screens.noise.passing_controls import is_focus, is_hover
+from pipeline.screens.noise.passing_place import Place, place_of
+from pipeline.screens.noise.passing_widgets import is_spinner, status_bar
+from pipeline.screens.pixels.geometry import covered, grown, touches
+from pipeline.screens.pixels.screen import Screen
+
+FOCUS, HOVER, SPINNER, STATUS_BAR = "focus", "hover", "spinner", "status bar"
+# Focus and hover leave one control and reach one other. More of them are a new style.
+AT_ONCE = 2
+# The dots of an outline are closer together than this, and so are the words of a link, or a spinner's arcs.
+DOTS, WORDS = (3, 3), (15, 7)
+
+
+def variations(
+    before: Screen,
+    after: Screen,
+    rows: Sequence[tuple[Box, Box]],
+    pointed: tuple[Sequence[Box], Sequence[Box]] = ((), ()),
+) -> list[str | None]:
+    """For each row, given by its box in either screen, its kind of variation or None.
+
+    `pointed` is where each screen's mouse pointer is.
+    """
+    bar = status_bar(before, after) if rows else None
+    kinds: list[str | None] = []
+    seen: dict[str, list[Box]] = {FOCUS: [], HOVER: []}
+    for old, new in rows:
+        kind, place = None, None
+        if bar and covered(old, bar) > 0.9 and covered(new, bar) > 0.9:
+            kind = STATUS_BAR
+        elif whole := place_of(before, old, after, new, WORDS):
+            ring = place_of(before, old, after, new, DOTS)
+            if is_spinner(whole):
+                kind = SPINNER
+            elif ring and is_focus(ring, [box for _, box in rows]):
+                kind, place = FOCUS, ring
+            elif _is_hovered(whole, pointed):
+                kind, place = HOVER, whole
+        if place and kind in seen and not any(touches(place.box, other) for other in seen[kind]):
+            seen[kind].append(place.box)
+        kinds.append(kind)
+    return [None if len(seen.get(kind or "", ())) > AT_ONCE else kind for kind in kinds]
+
+
+def _is_hovered(place: Place, pointed: tuple[Sequence[Box], Sequence[Box]]) -> bool:
+    was, now = (
+        any(touches(grown(box, 2), pointer) for pointer in pointers)
+        for box, pointers in zip((place.earlier, place.box), pointed, strict=True)
+    )
+    # Where both pointers are in view and elsewhere, nothing here is under the mouse.
+    return (was or now or not all(pointed)) and is_hover(place, was=was, now=now)

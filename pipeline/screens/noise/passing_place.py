@@ -1,0 +1,67 @@
+"""The whole of one difference between two screens, of which a row may show only a part."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from pipeline.screens.model import Box
+from pipeline.screens.pixels.geometry import STILL, Offset, common, covered, grown, shifted, touches, union
+from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, kernel, strongest
+
+# The faintest tint of a row differs this much. Under JPEG, the floor rises to clear what its surroundings do.
+FAINT, ABOVE_NOISE = 4, 4
+# A difference is followed this far beyond what is known of it, this many times.
+REACH, TIMES = 24, 3
+
+
+class Place(NamedTuple):
+    before: Screen
+    after: Screen
+    box: Box
+    """Its bounds in the later screen."""
+    back: Offset
+    floor: float
+
+    @property
+    def earlier(self) -> Box:
+        return shifted(self.box, self.back)
+
+    def crops(self, box: Box) -> tuple[Pixels, Pixels]:
+        """A box of the later screen, as each screen shows it."""
+        return self.before.crop(shifted(box, self.back)), self.after.crop(box)
+
+    def difference(self, box: Box) -> Pixels:
+        return strongest(cv2.absdiff(*self.crops(box)))
+
+
+def place_of(before: Screen, old: Box, after: Screen, new: Box, gap: tuple[int, int]) -> Place | None:
+    """Parts closer than `gap` belong together. None if nothing differs there, or if it goes on and on."""
+    if not common(new, after.box).area:
+        return None
+    area, moved = common(grown(new, REACH), after.box), Offset(old.x0 - new.x0, old.y0 - new.y0)
+    tried = [Place(before, after, new, back, FAINT) for back in dict.fromkeys((moved, STILL))]
+    place = min(tried, key=lambda it: np.count_nonzero(it.difference(area) > FAINT))
+    floor = max(FAINT, ABOVE_NOISE * _noise(place.difference(area), new, area))
+    for step in range(TIMES):
+        differs = (place.difference(area) >= floor).view(np.uint8)
+        parts = [
+            shifted(part, Offset(area.x0, area.y0))
+            for part in boxes_of(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, kernel(*gap)))
+        ]
+        if not (own := [part for part in parts if touches(part, new)]):
+            return None
+        box = union(own)
+        if covered(common(grown(box, 2), after.box), area) == 1:
+            return place._replace(box=box, floor=floor)
+        area = common(grown(box, REACH * 8 ** (step + 1), REACH * 4 ** (step + 1)), after.box)
+    return None
+
+
+def _noise(difference: Pixels, row: Box, area: Box) -> float:
+    """How much the pixels differ where most of those around a row do, as under JPEG, and not just a few."""
+    x0, y0, x1, y1 = shifted(common(row, area), Offset(-area.x0, -area.y0))
+    outside = np.ones(difference.shape, bool)
+    outside[y0:y1, x0:x1] = False
+    slight = difference[outside & (difference < 3 * FAINT)]
+    return float(np.percentile(slight, 90)) if len(slight) and len(np.unique(slight)) > 2 * FAINT else 0.0
