@@ -13,7 +13,8 @@ a { color: #1a62c5; text-decoration: none } input, textarea { border: 1px solid 
 button { background: #2b7a4b; color: white; border: 0; border-radius: 5px; padding: 9px 18px; font: inherit }
 i { display: inline-block; width: 18px; height: 18px; border: 3px solid #ddd; border-radius: 50%;
     border-top-color: #333; margin-left: 8px; vertical-align: middle }
-input { margin-right: 20px; width: 90px } #row { padding: 6px } #card { border: 1px solid #ccc; padding: 40px 10px }
+input { margin-right: 20px; width: 90px }
+#row { padding: 6px } #card { border: 1px solid #ccc; padding: 40px 10px }
 #bar { position: fixed; inset: 0 0 auto; padding: 8px 16px; font-size: 13px; display: flex; gap: 6px }
 #cell { width: 22px; height: 10px; border: 1px solid; margin-top: 4px } #clock { flex: 1 }
 </style><div id=bar><span id=clock>9:41</span><span id=left>80%</span><div id=cell></div></div>

@@ -11,7 +11,7 @@ RAISED, LEVEL = 0.28, 0.25
 # They are at least this tall, which a quotation mark is not, and follow within this gap.
 SMALLEST, GAP = 0.33, 0.45
 
-_WHOLE = re.compile(r"(?<![\d.,])\d[\d,]*?(?P<cut> ?)\d\d(?![.,]?\d|[a-zA-Z°"™®])")
+_WHOLE = re.compile(r"(?<![\d.,])\d[\d,]*?(?P<cut> ?)\d\d(?![.,]?\d|[a-zA-Z°\"™®])")
 
 
 def with_cents(ink: Pixels, words: str) -> str:
