@@ -1,7 +1,5 @@
 """An application on loopback, whose clock and data move on each night."""
 
-import os
-import signal
 import socket
 import subprocess
 import time
@@ -10,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from random import Random
+
+import psutil
 
 from benchmarks.nights.tasks import Task
 
@@ -64,9 +64,7 @@ class App(ABC):
         self.live_a_day(night, Random(f"day {night}"))
         log = self.home / "server.log"
         with log.open("w") as output:
-            server = subprocess.Popen(
-                self.command(night), cwd=self.home, stdout=output, stderr=output, start_new_session=True
-            )
+            server = subprocess.Popen(self.command(night), cwd=self.home, stdout=output, stderr=output)
         try:
             deadline = time.monotonic() + PATIENCE
             while not self._listens():
@@ -75,12 +73,12 @@ class App(ABC):
                 time.sleep(0.1)
             yield
         finally:
-            # The whole group, since faketime runs the server as its child.
-            with suppress(ProcessLookupError):
-                os.killpg(server.pid, signal.SIGKILL)
+            with suppress(psutil.NoSuchProcess):
+                process = psutil.Process(server.pid)
+                # faketime must outlive the server, or it leaves a semaphore that stops a later start.
+                for each in process.children() if server.args[0] == "faketime" else [process]:
+                    each.kill()
             server.wait()
-            while self._listens():
-                time.sleep(0.1)
 
     def _listens(self) -> bool:
         with socket.socket() as probe:
