@@ -16,6 +16,7 @@ from pipeline.storage import Location, storage_errors
 from pipeline.warehouse.census import Census, census_of_one, take_census
 from pipeline.warehouse.connection import read_runs, session
 from pipeline.warehouse.database import write_database
+from pipeline.warehouse.listing import NIGHT_VIEWS
 from pipeline.warehouse.upkeep import keep_up
 
 log = logging.getLogger(__name__)
@@ -77,7 +78,7 @@ def report_new_run(out: Location, run_id: str) -> Summary:
             with night.attempt("its rows in drift.duckdb"):
                 census = keep_up(census)
                 write_database(out)
-            with session(census, run_id) as db:
+            with session(census, run_id, views=NIGHT_VIEWS) as db:
                 for message in _finish(db, census, night):
                     log.warning("Warning: %s", message)
             if not night.latest:  # Another run ended meanwhile, and the top is that run's.
@@ -111,7 +112,7 @@ def rebuild_from(census: Census, run_id: str | None = None, *, everything: bool 
 
 
 def _rebuild(census: Census, run_id: str) -> Summary:
-    with session(census, run_id) as db:
+    with session(census, run_id, views=NIGHT_VIEWS) as db:
         read_runs(db, census.out, [run_id])
         night = _Night(census.out, *summarise.tonight(db, census.out))
         lacking = _finish(db, census, night)

@@ -102,8 +102,9 @@ def _open(db: DuckDBPyConnection, census: Census, run_ids: list[str], views: Ite
 def read_runs(db: DuckDBPyConnection, out: Location, run_ids: Sequence[str]) -> None:
     """Points the views at some of the connection's runs. The files of the others are then never opened."""
     db.execute("set variable run_ids = ?", [list(run_ids)])
-    wanted = "select list(file) from stored.files where list_has_any(runs, getvariable('run_ids'))"
-    db.execute(";".join(f"set variable {t.name}_files = ({wanted} and owner = '{t.name}')" for t in TABLES))
+    lists = ", ".join(f"{table.name} := list(file) filter (owner = '{table.name}')" for table in TABLES)
+    wanted = "list_has_any(runs, getvariable('run_ids'))"
+    db.execute(f"set variable files = (select struct_pack({lists}) from stored.files where {wanted})")
 
 
 def define(db: DuckDBPyConnection, kind: Literal["view", "table"], *names: str) -> None:

@@ -85,7 +85,7 @@ def scan(table: Table) -> str:
         f"'{c.name}': {{name: '{c.name}', type: '{SQL_TYPES[c.type]}', default_value: null}}"
         for c in table.columns
     )
-    paths = f"getvariable('{table.name}_files')"
+    paths = f"getvariable('files').{table.name}"
     return f"read_parquet({paths}, hive_partitioning = false, schema = map {{{columns}}})"
 
 

@@ -15,13 +15,15 @@ CLOSELY_READ_RUNS = FINDING_RUNS + 10
 # This keeps the first page at a few hundred kilobytes, whatever the run holds.
 FINDINGS_PER_STATE = 50
 
-_STEPS = ("run_order", "sightings", "checks", "finding_history", "finding_traces", "finding_states")
+# What a night's summaries and pages read, besides `listed_findings`. Defining the rest would only cost time.
+NIGHT_VIEWS = ("run_summary", "tag_drift", "problem_causes", "variation", "trace_drift")
 
 
 def list_findings(db: DuckDBPyConnection, out: Location, history: list[str]) -> None:
     """Makes the table `listed_findings`, as of the last run in `history`, and leaves the views on that run.
 
-    It has the columns of `findings`, the number of findings `in_state`, and each one's `place`.
+    It has the columns of `findings`, the number of findings `in_state`, and each one's `place`. The
+    views from `checks` to `findings` are used up.
     """
     sightings = view_sql("sightings")
     read_runs(db, out, history)
@@ -41,7 +43,7 @@ def list_findings(db: DuckDBPyConnection, out: Location, history: list[str]) -> 
     define(db, "view", "sightings")
     replace(db, "table", "listed_findings", _listed())
     read_runs(db, out, history[-1:])
-    define(db, "view", *(name for name in _STEPS if name not in ("run_order", "sightings")))
+    db.execute("drop table checks; drop table finding_traces")
 
 
 def _states() -> str:

@@ -143,3 +143,51 @@ def test_states_match_the_view_although_the_dashboard_reads_only_recent_runs_clo
     history = {(f.fingerprint, f.state, f.first_seen_run, f.runs_seen) for f in summary.top_findings}
     assert len(history) > 3
     assert history <= set(ask(tmp_path, f"select fingerprint, state, first_seen_run, runs_seen {recent}"))
+
+
+def test_junit_has_the_same_names_every_night(tmp_path):
+    names = []
+    for _ in range(2):
+        built(tmp_path, {"t": CHANGED})
+        names.append(
+            [node.get("name") for node in ElementTree.fromstring(read(tmp_path, "junit.xml")).iter()]
+        )
+    assert names[0] == names[1]
+
+
+def test_a_detour_is_part_of_a_green_night_in_live_mode_only(tmp_path):
+    night = {"a": CLEAN, "b": trace("minor", route="detour", outcome="ended as usual after a detour")}
+    live = built(tmp_path, night, mode="live")
+    assert (live.green, live.worst) == (True, [])
+    assert repr(live) == "<Summary of run n0: Nothing changed in 2 traces. 1 ended as usual after a detour.>"
+    assert live._repr_markdown_() == read(tmp_path, "summary.md")
+    assert not built(tmp_path, night, mode="live", settings='{"fail_on": "minor"}').green
+    assert not built(tmp_path, night, mode="exact").green
+
+
+def test_a_red_night_leads_with_its_cause_and_says_each_other_thing_once(tmp_path):
+    outcome = 'the site changed at step 1: button changed: "Pay" → "Buy"'
+    hint = [problem("unread_script", incomplete=False)]
+    night = {
+        "pay": trace(
+            "moderate", changes=[change()], outcome=outcome, cause="site", cause_index=0, problems=hint
+        ),
+        "feed": trace(pairs=[{"page": "@news`", "varied_share": 0.8}], problems=hint),
+        **{f"gone {number:02}": MISSING for number in range(60)},
+    }
+    summary = built(tmp_path, night, mode="live", settings='{"dashboard_url": "https://drift.example.com/"}')
+    assert [(line.summary, line.cause, line.cause_index) for line in summary.worst] == [(outcome, "site", 0)]
+    assert (summary.hints, summary.top_findings[0].fingerprint) == (["The cause is unread_script."], "f")
+    markdown = read(tmp_path, "summary.md")
+    assert [line for line in markdown.split("\n") if "gone" in line] == [
+        "**Missing:** 60 traces only in the baseline: `gone 00`, `gone 01`, `gone 02` and 57 more."
+    ]
+    assert "(<https://drift.example.com/runs/n0/trace.html#trace=pay>)" in markdown
+    for name in ("summary.md", "summary.json", "junit.xml"):
+        assert "little was checked there: up to 80% of the screen, on `@news" in read(tmp_path, name)
+
+
+def test_a_gap_that_belongs_to_no_trace_is_not_green(tmp_path):
+    summary = built(tmp_path, {"t": CLEAN, None: {"problems": [problem("cannot_open")]}})
+    assert (summary.green, summary.incomplete, "could not be read" in summary.headline) == (False, True, True)
+    assert "cannot_open" in ElementTree.fromstring(read(tmp_path, "junit.xml")).findtext(".//error")

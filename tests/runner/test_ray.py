@@ -3,6 +3,7 @@
 import shlex
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -11,11 +12,12 @@ import yaml
 import pipeline
 from tests.runner.harness import alive, make_archives, published, rows, run_args, wait_for
 
-pytest.importorskip("ray", reason="needs the `ray` extra")
+ray = pytest.importorskip("ray", reason="needs the `ray` extra")
 
-from ray.cluster_utils import Cluster
+from ray._private.worker import _maybe_modify_runtime_env  # noqa: E402
+from ray.cluster_utils import Cluster  # noqa: E402
 
-from pipeline.runner.cluster import private_instance
+from pipeline.runner.cluster import RayExecutor, private_instance  # noqa: E402
 
 RAY_JOB = Path(__file__).parents[2] / "jobs/ray-job.yaml"
 NODE = {
@@ -83,3 +85,22 @@ def test_a_local_instance_is_private_survives_a_hang_and_ends_with_the_run(
     _, messages = driver.communicate()
     assert driver.returncode == 128 + signal.SIGTERM, messages
     wait_for(lambda: not any(map(alive, processes)))
+
+
+def test_nothing_is_uploaded_under_uv_run(monkeypatch):
+    """Asks Ray's own hook what it would send, with `uv run` as this process's parent."""
+    monkeypatch.setattr(
+        "ray._private.runtime_env.uv_runtime_env_hook._get_uv_run_cmdline", lambda: ["uv", "run", "x"]
+    )
+    sent = []
+    monkeypatch.setattr(ray, "init", lambda *_, **__: sent.append(_maybe_modify_runtime_env(None, False)))
+    monkeypatch.setattr(ray, "remote", lambda _: SimpleNamespace(options=dict))
+    RayExecutor(workers=1, stall_seconds=1)
+    assert sent == [None]
+    assert "working_dir" in _maybe_modify_runtime_env(None, False)
+
+
+def test_a_ray_that_could_not_be_kept_off_the_network_is_not_started(monkeypatch):
+    monkeypatch.delattr("ray._private.node.Node.start_api_server")
+    with pytest.raises(pipeline.PipelineError, match="off the network"), private_instance():
+        pytest.fail("it was started")

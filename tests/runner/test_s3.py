@@ -21,6 +21,12 @@ from tests.runner.harness import ROW_TABLES, alive, rows, wait_for
 s3fs = pytest.importorskip("s3fs", reason="needs the `s3` extra")
 pytest.importorskip("moto.server", reason="needs the `dev` extra")
 
+CONTENT_TYPES = {
+    "index.html": "text/html; charset=utf-8",
+    "summary.md": "text/markdown; charset=utf-8",
+    "summary.json": "application/json",
+}
+
 
 @pytest.fixture(scope="module")
 def bucket(tmp_path_factory):
@@ -99,12 +105,15 @@ def test_a_killed_run_resumes_in_a_bucket_and_every_command_works_there(
 
     (out / "dashboard/index.html").remove()
     assert cli("report", "--out", out)[0] == 0
-    assert (out / "dashboard/index.html").exists()
+    types = {name: bucket.fs.info((out / "dashboard" / name).url)["ContentType"] for name in CONTENT_TYPES}
+    assert types == CONTENT_TYPES
     assert cli("run", *archives, "--out", out, "--run-id", "second", "--no-elements")[0] == 0
     assert cli("prune", "--keep", 1, "--out", out)[1] == "Removed run first\nRemoved abandoned work id-torn\n"
     assert [folder.name for folder in (out / "runs").children()] == ["second"]
     assert (out / ".work").children() == []
     assert neighbour.exists()
+    (out / "runs/second/pairs/part-00000.parquet").write(b"")
+    assert cli("verify", "--out", out)[0] == 5
 
 
 def without_paths(row):
@@ -134,3 +143,49 @@ def test_a_missing_bucket_is_named(bucket, blocking, cli, tmp_path):
     assert (code, "s3://absent/traces" in messages) == (1, True)
     code, _, messages = cli("run", "--baseline", blocking / "baseline", *local, "--out", "s3://absent/drift")
     assert (code, "Error: Cannot write to s3://absent/drift" in messages) == (2, True)
+
+
+@pytest.mark.parametrize("lost", [0, 1], ids=["taking", "renewing"])
+def test_a_lease_survives_a_write_that_lands_and_loses_its_reply(bucket, monkeypatch, lost):
+    file, send, conditions = bucket / f"locks/{lost}.lock", bucket.fs.pipe_file, []
+
+    def resending(path, data, **condition):
+        """What a client does when no reply comes. The clock moves on, as it would between renewals."""
+        data = data.rpartition(b" ")[0] + b" %d" % (time.time() + len(conditions))
+        conditions.append(condition)
+        if len(conditions) == lost + 1:
+            send(path, data, **condition)
+        return send(path, data, **condition)
+
+    monkeypatch.setattr(bucket.fs, "pipe_file", resending)
+    monkeypatch.setattr("pipeline.locks.RENEW_SECONDS", 0.01)
+    with try_lock(file) as held:
+        assert held
+        wait_for(lambda: len(conditions) > 4)
+    assert conditions[3] != conditions[2] != conditions[1]  # Each renewal landed, and so gave a new ETag.
+    assert not file.exists()
+
+
+def test_access_to_a_few_prefixes_is_enough_and_a_refusal_names_its_path(
+    bucket, blocking, monkeypatch, cli, tmp_path
+):
+    for side in ("baseline", "candidate"):
+        (bucket / f"team/{side}/t.agentlog").write((blocking / side / "t1.agentlog").read_bytes())
+    call = s3fs.S3FileSystem._call_s3
+
+    async def policy(fs, method, *args, **options):
+        if not options.get("Key", options.get("Prefix", "")).startswith(("team/baseline", "team/candidate")):
+            raise PermissionError("Access Denied")
+        return await call(fs, method, *args, **options)
+
+    monkeypatch.setattr(s3fs.S3FileSystem, "_call_s3", policy)
+    args = [
+        "run",
+        "--no-elements",
+        "--workers",
+        1,
+        *(f"--{s}={bucket}/team/{s}" for s in ("baseline", "candidate")),
+    ]
+    assert cli(*args, "--out", tmp_path)[0] == 0
+    code, _, messages = cli("query", "from runs", "--out", bucket / "theirs")
+    assert (code, f"Access Denied ({bucket}/theirs/runs)" in messages) == (2, True)

@@ -11,6 +11,7 @@ from pipeline.storage import Location
 from pipeline.tables import TABLES
 from pipeline.warehouse.census import take_census
 from pipeline.warehouse.database import write_database
+from pipeline.warehouse.digests import SUMS, digest, sums_file
 from pipeline.warehouse.upkeep import keep_up
 
 
@@ -68,6 +69,10 @@ def publish(out, traces, settings='{"elements": true}', **columns):
         folder = out / "runs" / run_id / table.name
         folder.mkdir(parents=True)
         pq.write_table(pa.Table.from_pylist(rows, table.schema), folder / "0.parquet")
+    if columns.get("schema_version", 1) > 1:
+        home = out / "runs" / run_id
+        found = {f"{file.parent.name}/{file.name}": digest(file.read_bytes()) for file in home.glob("*/*")}
+        (home / SUMS).write_bytes(sums_file(found))
     return run_id
 
 

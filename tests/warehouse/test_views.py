@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import pipeline
 from pipeline.errors import InputError
 from pipeline.storage import Location
 from pipeline.warehouse import definitions
@@ -142,3 +143,67 @@ def test_every_sql_file_is_a_view_and_the_dictionary_is_current():
     assert (Path(__file__).parents[2] / "docs/tables.md").read_text("utf-8") == dictionary(), (
         "run `make docs`"
     )
+
+
+def test_a_gap_hides_no_drift_that_was_seen(tmp_path):
+    gap = [problem("blob_missing")]
+    night = {
+        "error": trace("severe", changes=[change(drift="severe")], problems=gap),
+        "price": trace("moderate", changes=[change()], problems=gap),
+        "only the gap": trace("moderate", pairs=[{"element_status": "missing"}], problems=gap),
+    }
+    publish(tmp_path, night)
+    assert ask(tmp_path, "select drift, severe, moderate, incomplete, partly_checked from run_summary") == [
+        ("severe", 1, 1, 1, 2)
+    ]
+    assert ask(tmp_path, "select summary, complete from trace_drift where rank = 1") == [
+        ('The cause is blob_missing; button changed: "Pay" → "Buy"', False)
+    ]
+
+
+def test_pages_and_actions_are_ranked_by_drift(tmp_path):
+    def step(url, action, drift):
+        return {"baseline_url": url, "candidate_action_name": action, "drift": drift}
+
+    steps = [
+        step("http://10.0.0.1/order/17?x=1", "click", "severe"),
+        step("http://10.0.0.1/order/180#top", "click", "none"),
+        {"page": "Basket", "candidate_action": "type(text=1)", "drift": "minor"},
+    ]
+    publish(tmp_path, {"t": trace("severe", pairs=steps)})
+    assert ask(tmp_path, "select page, steps, flagged, minor, flagged_share from page_drift order by 1") == [
+        ("Basket", 1, 0, 1, 0),
+        ("http://10.0.0.1/order/{n}", 2, 1, 0, 0.5),
+    ]
+    assert ask(tmp_path, "select action, steps, flagged from action_drift order by 1") == [
+        ("click", 2, 1),
+        ("type", 1, 0),
+    ]
+
+
+def test_success_and_steps_are_followed_by_tag(tmp_path):
+    tags = [("baseline", "suite", "a"), ("candidate", "suite", "a")]
+    for success, steps in ((True, 4), (False, 8)):
+        own = trace(tags=tags, candidate_success=success, candidate_blobs=steps)
+        publish(tmp_path, {"t": own, "u": trace(tags=tags, candidate_success=True, candidate_blobs=2)})
+    sql = "select candidate_success, success_change, candidate_steps, steps_change from tag_trend order by run_id"
+    assert ask(tmp_path, sql) == [(1, None, 3, None), (0.5, -0.5, 5, 2)]
+
+
+def test_parameters_are_values_and_never_sql(out, cli):
+    hostile = "x' or true --"
+    assert (
+        pipeline.query("select count(*) from traces where trace in (?, ?)", ["cut", hostile], out=out)[0][
+            0
+        ].as_py()
+        == 1
+    )
+    sql = "select count(*) as n from trace_drift where trace = $name and pairs >= $least"
+    assert cli("query", sql, "--param", "name=cut", "--param", "least=1", "--out", out)[1].split() == [
+        "n",
+        "-",
+        "1",
+    ]
+    code, _, message = cli("query", sql, "--param", "name=cut", "--out", out)
+    assert (code, "least" in message) == (1, True)
+    assert {"findings", "decisions", "pairs"} < {name for (name,) in ask(out, "show tables")}
