@@ -20,8 +20,8 @@ from pipeline.settings import IgnoreRule, ScreenSettings
 
 if TYPE_CHECKING:
     from pipeline.screens.page import Page
+    from pipeline.screens.pair import Pair
     from pipeline.screens.read.ocr import Ocr
-    from pipeline.screens.stages import Comparison
 
 __all__ = ["Cache", "Engine", "code_version"]
 
@@ -63,18 +63,12 @@ class Engine:
         self, before: Shot, after: Shot, rules: Sequence[IgnoreRule], stance: Stance = PLAIN
     ) -> ScreenDiff:
         """Raises `ImageError` for a bad image, and `PipelineError` if the OCR models cannot be used."""
-        given = msgspec.json.encode(
-            [
-                (self.settings.agent_marks, self.settings.languages),
-                [(rule.name, rule.text, rule.rect) for rule in rules],
-                stance,
-                (before.elements, after.elements),
-            ]
+        key = self._key(
+            "pair", [before, after], [(rule.name, rule.text, rule.rect) for rule in rules], stance
         )
-        key = f"pair:{self.version}:{before.digest}:{after.digest}:{hashlib.sha256(given).hexdigest()[:16]}"
         if known := self.cache.get(key):
             return msgspec.json.decode(known, type=ScreenDiff)
-        diff = self._comparison(before, after, rules, stance).run()
+        diff = self._judged(before, after, rules, stance)[1]
         self.cache.put(key, msgspec.json.encode(diff))
         return diff
 
@@ -84,17 +78,25 @@ class Engine:
         """The same changes and verdict as `compare`, with every element of the later screen read too."""
         from pipeline.screens.inspection import inspect
 
-        return inspect(self._comparison(before, after, rules, stance))
+        return inspect(*self._judged(before, after, rules, stance))
 
     def page(self, shot: Shot, live: bool = False) -> "Page":
         """One screen on its own. Recent ones are remembered, with all that was worked out about them."""
+        import cv2
+
+        from pipeline.screens.noise.overlays import bare
         from pipeline.screens.page import Page
         from pipeline.screens.pixels.decode import decode
         from pipeline.screens.pixels.screen import Screen
+        from pipeline.screens.read.reader import Reader
+        from pipeline.screens.read.shelf import Shelf
 
         key = (shot.digest, shot.elements, live)
         if (page := self._pages.get(key)) is None:
-            page = Page(Screen(decode(shot)), self._ocr)
+            cv2.setNumThreads(1)
+            found = bare(Screen(decode(shot)), live=live, marks=self.settings.agent_marks)
+            shelf = Shelf(self.cache, self._key("page", [shot], live))
+            page = Page(found.screen, lambda layout: Reader(layout, self._ocr), found, shelf=shelf)
             self._pages.put(key, page)
         return page
 
@@ -113,21 +115,26 @@ class Engine:
 
     @cached_property
     def _ocr(self) -> "Ocr":
-        import cv2
-
         from pipeline.screens.read.ocr import Ocr
 
-        cv2.setNumThreads(1)
         # A line is keyed by its pixels, so it outlives any edit but to the code that reads it.
         return Ocr(self._models, self.cache, f"{_digest([_PACKAGE / 'read/ocr.py'])}-{self._models_digest}")
 
-    def _comparison(
-        self, before: Shot, after: Shot, rules: Sequence[IgnoreRule], stance: Stance
-    ) -> "Comparison":
-        from pipeline.screens.stages import Comparison
+    def _key(self, kind: str, shots: list[Shot], *given: object) -> str:
+        rest = [self.settings.agent_marks, self.settings.languages, [shot.elements for shot in shots], given]
+        digests = ":".join(shot.digest for shot in shots)
+        return f"{kind}:{self.version}:{digests}:{hashlib.sha256(msgspec.json.encode(rest)).hexdigest()[:16]}"
 
-        old, new = (self.page(shot, stance.live).screen.rgb for shot in (before, after))
-        return Comparison.of(old, new, self._ocr, rules, self.settings.agent_marks, stance)
+    def _judged(
+        self, before: Shot, after: Shot, rules: Sequence[IgnoreRule], stance: Stance
+    ) -> tuple["Pair", ScreenDiff, dict[str, object]]:
+        from pipeline.screens.pair import Pair
+        from pipeline.screens.pixels.decode import later_frames
+        from pipeline.screens.stages import screen_diff
+
+        old, new = self.page(before, stance.live), self.page(after, stance.live)
+        pair = Pair.of(old, new, rules, stance, self.settings.agent_marks)
+        return pair, *screen_diff(pair, (later_frames(before), later_frames(after)))
 
 
 def _entry_size(value: bytes) -> int:

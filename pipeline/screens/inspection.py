@@ -1,21 +1,18 @@
-"""Reads both screens whole, to list what did not change beside what did."""
+"""Reads the later screen whole, to list what did not change beside what did."""
 
 import imagehash
 from msgspec.structs import replace
 from PIL import Image
 
 from pipeline.screens.model import Element, Inspection, ScreenDiff
+from pipeline.screens.pair import Pair
 from pipeline.screens.pixels.geometry import covered
-from pipeline.screens.pixels.pieces import layout_of
 from pipeline.screens.pixels.screen import Screen
-from pipeline.screens.read.reader import Reader
-from pipeline.screens.stages import Comparison
 
 
-def inspect(comparison: Comparison) -> Inspection:
-    diff = comparison.run()
-    elements = _elements(Reader(layout_of(comparison.after), comparison.ocr))
-    unchanged = () if diff.fingerprint else _unchanged(elements, diff)
+def inspect(pair: Pair, diff: ScreenDiff, notes: dict[str, object]) -> Inspection:
+    elements = tuple(pair.after.element(text) for text in pair.after.texts if text.legible)
+    unchanged = () if diff.finding_kind in ("navigation", "blank") else _unchanged(elements, diff)
     if diff.context_similarity is None:
         kinds = [change.change for change in diff.changes]
         matched = len(unchanged) + kinds.count("changed") + kinds.count("moved")
@@ -24,16 +21,12 @@ def inspect(comparison: Comparison) -> Inspection:
         diff = replace(diff, context_similarity=round(matched / most, 3) if most else 1.0)
     return Inspection(
         diff=diff,
-        before_phash=_phash(comparison.before),
-        after_phash=_phash(comparison.after),
+        before_phash=_phash(pair.before.screen),
+        after_phash=_phash(pair.after.screen),
         elements=elements,
         unchanged=unchanged,
-        debug=comparison.notes,
+        debug=notes,
     )
-
-
-def _elements(reader: Reader) -> tuple[Element, ...]:
-    return tuple(reader.element(text) for text in reader.texts(reader.layout.pieces))
 
 
 def _unchanged(elements: tuple[Element, ...], diff: ScreenDiff) -> tuple[Element, ...]:

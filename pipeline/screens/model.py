@@ -47,6 +47,11 @@ class Box(NamedTuple):
     def area(self) -> int:
         return self.width * self.height
 
+    @property
+    def wordlike(self) -> bool:
+        """Whether it is as long as a few letters are. Icons are about square."""
+        return self.width > 2 * self.height
+
 
 class Element(Struct, frozen=True):
     """A piece of text on a screen. An input's text is its label."""
@@ -90,6 +95,17 @@ class Change(Struct, frozen=True, kw_only=True):
     """What earlier versions called this change. Users' accepted files may hold these."""
 
     @property
+    def unread(self) -> bool:
+        """Whether it is about a text in a script that no loaded model reads."""
+        field = self.element_type in ("input", "select")
+        before, after = (
+            (self.before_value, self.after_value) if field else (self.before_text, self.after_text)
+        )
+        return None in {"appeared": [after], "removed": [before], "changed": [before, after]}.get(
+            self.change, []
+        )
+
+    @property
     def drift(self) -> Level:
         if self.ignored_by:
             return "none"
@@ -102,7 +118,8 @@ class ScreenDiff(Struct, frozen=True, kw_only=True):
     """The changes between two screens, and what can be said of the screens as wholes.
 
     `level` and `cause` judge the whole screen (noise, a scroll, navigation); `drift` and `reason` add the
-    changes to that. `fingerprint` is set for a navigation or a blank screen.
+    changes to that. `fingerprint` is set where that is a finding of its own, of the kind `finding_kind`:
+    `navigation`, `blank`, `moved` or `resized`.
     """
 
     before_size: tuple[int, int]
@@ -127,10 +144,10 @@ class ScreenDiff(Struct, frozen=True, kw_only=True):
 
     @property
     def reason(self) -> str:
-        if self.ignored_by:
+        if self.ignored_by and self.drift != "severe":
             return f"{self.cause} ({self.ignored_by})"
         real = [change for change in self.changes if LEVELS.index(change.drift) > LEVELS.index("minor")]
-        if self.level == "severe" or not real:
+        if (self.level == "severe" and not self.ignored_by) or not real:
             rules = sorted({change.ignored_by for change in self.changes if change.ignored_by})
             only_ignored = rules and self.level == "none"
             return f"only ignored changes: {', '.join(rules)}" if only_ignored else self.cause
@@ -142,22 +159,24 @@ class ScreenDiff(Struct, frozen=True, kw_only=True):
     def accepting(self, fingerprints: Container[str], errors: Container[str] = ()) -> "ScreenDiff":
         """The same diff, with the changes that a user has accepted no longer counting.
 
-        A new error yields only to its own fingerprint. Its former one is also that of a label with the same
-        words, so it counts only if it is among `errors`: those known to have been accepted as an error.
+        A new error yields only to `errors`: the fingerprints that were accepted as errors. What is accepted
+        under a former fingerprint takes that one, by which its entry can be found.
         """
 
-        def accepted(change: Change) -> bool:
-            if change.drift == "severe":
-                return change.fingerprint in fingerprints or any(name in errors for name in change.former)
-            return any(
-                name in fingerprints for name in (change.fingerprint, change.region, *change.former) if name
-            )
+        def entry(names: tuple[str | None, ...], among: Container[str]) -> str | None:
+            return next((name for name in names if name and name in among), None)
 
-        changes = tuple(
-            replace(c, ignored_by=ACCEPTED) if not c.ignored_by and accepted(c) else c for c in self.changes
-        )
-        whole = any(name in fingerprints for name in (self.fingerprint, *self.former) if name)
-        return replace(self, changes=changes, ignored_by=ACCEPTED if whole else self.ignored_by)
+        def judged(change: Change) -> Change:
+            name = entry(
+                (change.fingerprint, *change.former), errors if change.drift == "severe" else fingerprints
+            )
+            if change.ignored_by or not (name or (whole and change.change in MOVEMENTS)):
+                return change
+            return replace(change, ignored_by=ACCEPTED, fingerprint=name or change.fingerprint)
+
+        whole = entry((self.fingerprint, *self.former), fingerprints)
+        diff = replace(self, changes=tuple(map(judged, self.changes)))
+        return replace(diff, ignored_by=ACCEPTED, fingerprint=whole) if whole else diff
 
 
 class Inspection(Struct, frozen=True, kw_only=True):

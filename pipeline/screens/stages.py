@@ -1,180 +1,199 @@
-"""The comparison of two screens. Pixels say where something changed, and OCR says what."""
+"""The comparison of two screens, stage by stage. Pixels say where it changed, and reading says what."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Any
+from typing import NamedTuple
 
-import cv2
-import numpy as np
+from msgspec.structs import replace
 
-from pipeline.levels import Level
-from pipeline.screens.detect.spots import settle
-from pipeline.screens.detect.visual import visual_changes
-from pipeline.screens.explain.navigation import MIN_PIECES, navigation, titles
-from pipeline.screens.explain.scroll import movement_of
-from pipeline.screens.explain.text_changes import read_spots
-from pipeline.screens.model import Box, Change, ScreenDiff, Stance, fingerprint
-from pipeline.screens.noise.caret import without_caret
-from pipeline.screens.noise.marks import without_marks
-from pipeline.screens.pixels.geometry import common, grown
-from pipeline.screens.pixels.misfit import SAME_PIXEL
-from pipeline.screens.pixels.pieces import layout_of
-from pipeline.screens.pixels.screen import Pixels, Screen, at_one_scale
-from pipeline.screens.read.ocr import Ocr
-from pipeline.screens.read.reader import Reader
-from pipeline.screens.register.correspondence import Motion
+from pipeline.screens.detect.regions import new_regions
+from pipeline.screens.detect.spots import Differences, differences
+from pipeline.screens.explain.aspects import look_of, patches
+from pipeline.screens.explain.confirm import Pixelwise, plain
+from pipeline.screens.explain.edits import Edit, Look
+from pipeline.screens.explain.looks import changed_looks, goes_with, sorted_by_look
+from pipeline.screens.explain.moves import MAX_MOVED, Moves, reordered
+from pipeline.screens.explain.navigation import MIN_PIECES, navigation
+from pipeline.screens.explain.reflow import Restyle, restyle, rewrapped
+from pipeline.screens.explain.surfaces import dialog_of, uncovered
+from pipeline.screens.explain.wording import wording
+from pipeline.screens.model import Box, Change, ScreenDiff, fingerprint
+from pipeline.screens.noise.model import NoiseModel
+from pipeline.screens.pair import Pair
+from pipeline.screens.pixels.geometry import JITTER, STILL, covered, grown
+from pipeline.screens.register.correspondence import Correspondence, Match
 from pipeline.screens.register.follow import track
-from pipeline.screens.register.viewport import SCROLLBAR, SIZE_SLACK
-from pipeline.screens.verdict.changes import Rows
-from pipeline.screens.verdict.ignore import Rules
-from pipeline.settings import IgnoreRule
-
-# Rows this far around a change hold the rest of its line, its frame and its label.
-CONTEXT = 64
-# A screen whose greys span less than this shows nothing.
-BLANK = 16
-# Screens that share less of their area than this cannot be called the same.
-MIN_OVERLAP = 0.25
+from pipeline.screens.register.view import View
+from pipeline.screens.verdict.grouping import grouped
+from pipeline.screens.verdict.rows import Rows
+from pipeline.screens.verdict.whole import Whole, another_page, is_blank, same_page, went_blank
 
 
-@dataclass
-class Comparison:
-    """One pair of screens. After `run`, `notes` holds the scores, offsets and timings behind the result."""
-
-    before: Screen
-    after: Screen
-    ocr: Ocr
-    rules: Rules
-    sizes: tuple[tuple[int, int], tuple[int, int]]
-    stance: Stance
-    notes: dict[str, Any] = field(default_factory=dict)
-
-    @classmethod
-    def of(
-        cls, before: Pixels, after: Pixels, ocr: Ocr, rules: Sequence[IgnoreRule], marks: bool, stance: Stance
-    ) -> "Comparison":
-        screens = at_one_scale(before, after)
-        old, new = without_marks(*screens) if marks else screens
-        old, new = _masked(old, stance.masks_before), _masked(new, stance.masks_after)
-        sizes = (before.shape[1], before.shape[0]), (after.shape[1], after.shape[0])
-        return cls(old, new, ocr, Rules(rules, new.scale), sizes, stance)
-
-    def run(self) -> ScreenDiff:
-        started = perf_counter()
-        area = self._changed_area()
-        if area is None:
-            same = self.sizes[0] == self.sizes[1] and np.array_equal(self.before.rgb, self.after.rgb)
-            if same:
-                return self._diff("none", "equal pixels", pixels_changed=False, context_similarity=1.0)
-            return self._verdict([], 0, moved=False)
-        if _is_blank(self.after) and not _is_blank(self.before):
-            reader = Reader(layout_of(self.before), self.ocr)
-            name = fingerprint("blank", *titles(reader, reader.layout.pieces, self.rules))
-            return self._diff(
-                "severe",
-                "the screen went blank",
-                context_similarity=0.0,
-                fingerprint=name,
-                finding_kind="blank",
-            )
-
-        self.before, self.after = without_caret(self.before, self.after, area)
-        motion, whole = self._track(area)
-        rows = Rows(Reader(motion.here, self.ocr), Reader(motion.there, self.ocr), self.rules)
-        self.notes |= {
-            "changed_area": area,
-            "pieces": (len(motion.here.pieces), len(motion.there.pieces)),
-            "matched_pieces": len(motion.matches),
-            "offsets": {f"{offset.dx},{offset.dy}": count for offset, count in motion.offsets()},
-        }
-        if (
-            whole
-            and not self.stance.same_page
-            and (moved_on := navigation(motion, rows.before, rows.after, self.rules))
-        ):
-            cause = "another page" + "".join(f': "{title}"' for title in moved_on.titles_after[:1])
-            name = fingerprint("navigation", *moved_on.titles_before, None, *moved_on.titles_after)
-            similarity = round(moved_on.similarity, 3)
-            return self._diff(
-                "severe",
-                cause,
-                context_similarity=similarity,
-                context_changed=True,
-                fingerprint=name,
-                finding_kind="navigation",
-            )
-
-        found = settle(motion)
-        settled = perf_counter()
-        edits = read_spots(motion, found, rows.before, rows.after)
-        changes = [rows.of_edit(edit) for edit in edits]
-        ignored = [edit for edit, change in zip(edits, changes, strict=True) if change.ignored_by]
-        for box in visual_changes(motion, found, edits, area, ignored):
-            changes.append(rows.of_region(box, -motion.back.likely_offsets(box)[0]))
-        movement = movement_of(found, changes, ignored, rows)
-        self.notes |= {
-            "tolerance": round(found.tolerance, 3),
-            "spots_read": len(found.spots),
-            "pixels_ms": round(1000 * (settled - started)),
-            "reading_ms": round(1000 * (perf_counter() - settled)),
-        }
-        return self._verdict(changes + movement.changes, movement.scroll, moved=movement.moved)
-
-    def _changed_area(self) -> Box | None:
-        if self.before.box != self.after.box:
-            return common(self.before.box, self.after.box)
-        delta = cv2.absdiff(self.before.rgb, self.after.rgb).reshape(self.after.box.height, -1)
-        x, y, width, height = cv2.boundingRect(cv2.threshold(delta, SAME_PIXEL, 1, cv2.THRESH_BINARY)[1])
-        return Box(x // 3, y, (x + width + 2) // 3, y + height) if width else None
-
-    def _track(self, area: Box) -> tuple[Motion, bool]:
-        """Follows the pieces near the change, and those of the whole screen if much of it differs."""
-        band = grown(area, CONTEXT)
-        if self.before.box == self.after.box and band.height < self.after.box.height:
-            top, bottom = max(band.y0, 0), band.y1
-            motion = track(layout_of(self.before, top, bottom), layout_of(self.after, top, bottom))
-            if max(len(motion.unmatched()), len(motion.back.unmatched())) < MIN_PIECES and not motion.moving:
-                return motion, False
-        return track(layout_of(self.before), layout_of(self.after)), True
-
-    def _verdict(self, changes: list[Change], scroll: int, *, moved: bool) -> ScreenDiff:
-        changes.sort(key=lambda change: (change.drift == "minor", change.box.y0, change.box.x0))
-        level: Level = "minor"
-        if scroll:
-            cause = f"scrolled {'up' if scroll > 0 else 'down'} by {abs(round(scroll * self.after.scale))} px"
-        elif moved:
-            cause = "content moved"
-        elif self.before.scale != self.after.scale:
-            cause = "rescaled"
-        elif max(abs(old - new) for old, new in zip(*self.sizes, strict=True)) > SIZE_SLACK:
-            cause = "another size"
-            seen, larger = (
-                common(self.before.box, self.after.box),
-                max(self.before.box.area, self.after.box.area),
-            )
-            level = "minor" if seen.area >= MIN_OVERLAP * larger else "moderate"
-        else:
-            level, cause = "none", "rendering noise"
-        return self._diff(level, cause, changes=tuple(changes), scroll_dy=round(scroll * self.after.scale))
-
-    def _diff(self, level: Level, cause: str, **rest: Any) -> ScreenDiff:
-        return ScreenDiff(
-            before_size=self.sizes[0], after_size=self.sizes[1], level=level, cause=cause, **rest
-        )
+@dataclass(frozen=True)
+class Outcome:
+    whole: Whole
+    changes: list[Change] = field(default_factory=list)
+    notes: dict[str, object] = field(default_factory=dict)
+    """The counts and offsets behind the result."""
 
 
-def _masked(screen: Screen, masks: Sequence[Box]) -> Screen:
-    if not masks:
-        return screen
-    rgb = screen.rgb.copy()
-    for mask in masks:
-        box = common(Box(*(round(edge / screen.scale) for edge in mask)), screen.box)
-        if box.area:
-            rgb[box.y0 : box.y1, box.x0 : box.x1] = screen.background(box)
-    return Screen(rgb, screen.scale, screen.painted)
+class _Explained(NamedTuple):
+    edits: list[Edit]
+    looks: list[Look]
+    unchanged: list[Match]
+    as_one: bool
 
 
-def _is_blank(screen: Screen) -> bool:
-    low, high, _, _ = cv2.minMaxLoc(screen.grey[:, : max(1, screen.box.width - SCROLLBAR)])
-    return high - low < BLANK
+def screen_diff(
+    pair: Pair, later_frames: tuple[str | None, str | None]
+) -> tuple[ScreenDiff, dict[str, object]]:
+    """The result, and the notes behind it."""
+    started = perf_counter()
+    outcome = Outcome(Whole("none", "equal pixels", context_similarity=1.0)) if pair.equal else _compare(pair)
+    changes = sorted(outcome.changes, key=lambda it: (it.drift == "minor", it.box.y0, it.box.x0))
+    animated = later_frames[0] != later_frames[1]
+    if animated:
+        name, box = fingerprint("frames", *later_frames), Box(0, 0, *pair.sizes[1])
+        changes.append(Change(change="visual", aspect="picture", box=box, fingerprint=name))
+    diff = ScreenDiff(
+        **outcome.whole._asdict(),
+        before_size=pair.sizes[0],
+        after_size=pair.sizes[1],
+        pixels_changed=animated or not pair.equal,
+        changes=tuple(changes),
+        unreadable=any(change.unread for change in changes if not change.ignored_by),
+    )
+    return diff, outcome.notes | {"ms": round(1000 * (perf_counter() - started))}
+
+
+def _compare(pair: Pair) -> Outcome:
+    area = pair.changed_area()
+    if area is None:
+        return Outcome(same_page(Moves([], 0), pair.before.screen, pair.after.screen, pair.sizes))
+    if is_blank(pair.after.screen) and not is_blank(pair.before.screen):
+        return Outcome(went_blank(pair.before, pair.rules))
+    pair = pair.without_caret(area)
+    # Most changes are small, and only the rows around them need be looked at.
+    if near := pair.near(area):
+        pairing = track(near.before.layout, near.after.layout)
+        if max(len(pairing.unmatched()), len(pairing.back.unmatched())) < MIN_PIECES and not pairing.moving:
+            return _changes(near, pairing, area)
+    pair = pair.masked()
+    pairing = track(pair.before.layout, pair.after.layout)
+    return _another_screen(pair, pairing) or _changes(pair, pairing, area)
+
+
+def _another_screen(pair: Pair, pairing: Correspondence) -> Outcome | None:
+    """Another page, or the same words in another style. Of its elements only new errors are listed."""
+    before, after, rows = pair.before, pair.after, Rows(pair.before, pair.after, pair.rules)
+    elsewhere = None if pair.stance.same_page else navigation(pairing, before, after, pair.rules)
+    styled = None if pair.resized and not elsewhere else restyle(pairing, before, after)
+    if not (elsewhere or styled):
+        return None
+    errors = after.errors(pairing.back.unmatched())
+    known = {plain(text.words) for text in before.errors() if text.legible} if errors else set()
+    edits = [Edit(None, text) for text in errors if plain(text.words) not in known]
+    whole = another_page(elsewhere, before, after, pair.rules) if elsewhere else None
+    if styled:
+        return _restyled(styled, edits, rows, whole)
+    assert whole
+    return Outcome(whole, grouped([(rows.of_edit(edit), edit.place) for edit in edits]))
+
+
+def _restyled(styled: Restyle, errors: list[Edit], rows: Rows, as_navigation: Whole | None) -> Outcome:
+    screen = rows.after.screen
+    look = Look(
+        screen.box,
+        STILL,
+        "layout",
+        (*patches(Match(rows.before.screen.box, screen.box), rows.before.screen, screen), *styled.words),
+    )
+    row = rows.of_look(look)
+    if as_navigation and as_navigation.fingerprint:
+        row = replace(row, former=(as_navigation.fingerprint,))
+    edits = errors + [edit for edit in styled.edits if not any(edit.after is it.after for it in errors)]
+    placed = [(row, screen.box), *((rows.of_edit(edit), edit.place) for edit in edits)]
+    return Outcome(Whole("none", "the same words in another style"), grouped(placed, as_one=True))
+
+
+def _changes(pair: Pair, pairing: Correspondence, area: Box) -> Outcome:
+    rows = Rows(pair.before, pair.after, pair.rules)
+    view = View.of(pairing)
+    noise = NoiseModel.of(pairing, *pair.masks)
+    found = differences(view, noise)
+    told = _explained(found, view, noise, area, pair, rows)
+
+    placed = [(pair.varying(rows.of_edit(edit)), edit.place) for edit in told.edits]
+    placed += [(pair.varying(rows.of_look(look)), look.box) for look in told.looks]
+    hidden = [place for change, place in placed if change.ignored_by]
+    moved = [it for it in told.unchanged if not it.offset.still and not _excused(it, hidden, pair)]
+    crossed = found.left or found.entered or len(moved) > MAX_MOVED
+    moves = Moves(moved, view.scroll if moved and crossed else 0)
+    changes = grouped(placed, as_one=told.as_one)
+    counted = any(not change.ignored_by for change in changes)
+    if moves.scroll:
+        gone, come = pair.before.source.texts(found.left), pair.after.source.texts(found.entered)
+        told_already = {edit.after.box for edit in told.edits if edit.after}
+        changes += [rows.of_edit(Edit(text, None), "scrolled_out") for text in gone]
+        changes += [rows.of_edit(Edit(None, it), "scrolled_in") for it in come if it.box not in told_already]
+    if not counted:
+        changes += [rows.of_edit(edit, "moved") for edit in moves.strays(pair.after)]
+    whole = same_page(moves, pair.before.screen, pair.after.screen, pair.sizes)
+    if counted and whole.level == "minor":
+        # What a change pushed along is no finding of its own.
+        whole = whole._replace(finding_kind=None, fingerprint=None)
+    notes = {
+        "changed_area": area,
+        "pieces": (len(pairing.here.pieces), len(pairing.there.pieces)),
+        "matched_pieces": len(pairing.matches),
+        "offsets": {f"{offset.dx},{offset.dy}": count for offset, count in pairing.offsets()},
+        "panes": [(pane.dy, pane.top, pane.bottom) for pane in view.panes],
+        "tolerance": round(noise.level, 3) if noise.widespread else 0,
+        "spots_read": len(found.spots),
+    }
+    return Outcome(whole, changes, notes)
+
+
+def _explained(
+    found: Differences, view: View, noise: NoiseModel, area: Box, pair: Pair, rows: Rows
+) -> _Explained:
+    before, after, pairing = pair.before, pair.after, view.pairing
+    read = wording(found.spots, pairing, Pixelwise(before, after, noise))
+    dialog = dialog_of(pairing) if 2 * area.area > after.screen.box.area else None
+    edits = uncovered(read.edits, pairing, dialog)
+    if pair.resized and edits:
+        edits = rewrapped(edits, (before.source.texts(found.left), after.source.texts(found.entered)))
+    # An error counts wherever it shows. Only in exact mode may a scroll excuse it.
+    if found.entered and (pair.stance.live or not view.scroll):
+        edits += [Edit(None, text) for text in after.errors(found.entered)]
+    unchanged, recoloured, restyled = sorted_by_look(found.alike + read.alike, noise)
+    if dialog:
+        veil = Look(after.screen.box, STILL, "layout", ("dimmed" if dialog.opened else "no longer dimmed",))
+        return _Explained(edits, [veil], [], as_one=True)
+
+    steps = [offset for offset, _ in pairing.offsets()]
+    rigid = all(abs(it.dx) <= 1 and abs(it.dy - steps[0].dy) <= 1 for it in steps)
+    rigid &= bool(found.left or found.entered) and all(edit.before and edit.after for edit in edits)
+    regions = new_regions(view, noise, area, unchanged + found.clipped, rigid=rigid)
+    if pair.resized:
+        # Bars, cards and pictures follow the window's width. Only what has a piece of its own can be judged.
+        pieces = [match.there for match in recoloured + read.redrawn]
+        regions = [
+            box for box in regions if any(covered(box, grown(it, 2 * it.height)) > 0.5 for it in pieces)
+        ]
+    ignored = {edit: bool(rows.of_edit(edit).ignored_by) for edit in read.edits + edits}
+    boxes = changed_looks(regions, recoloured, read.redrawn + restyled, pairing, noise)
+    looks = [
+        look_of(box, -view.back.offsets(box)[0], before, after, noise)
+        for box in boxes
+        if not any(goes_with(box, edit, pairing, hidden) for edit, hidden in ignored.items())
+    ]
+    if not pair.resized:
+        looks += reordered(unchanged, view.scroll, after)
+    return _Explained(edits, looks, unchanged, as_one=False)
+
+
+def _excused(match: Match, hidden: list[Box], pair: Pair) -> bool:
+    """A clock that grew by a digit nudges its neighbours. That is part of the ignored change."""
+    beside = any(box.y0 < match.there.y1 and match.there.y0 < box.y1 for box in hidden)
+    return (beside and abs(match.offset.dy) <= JITTER) or bool(pair.rules.covering(match.there))

@@ -1,182 +1,127 @@
 """Settles what the pixels can, and leaves the spots that have to be read."""
 
-from dataclasses import dataclass, field
-from itertools import pairwise
-from statistics import median
+from dataclasses import dataclass
 
+from pipeline.screens.detect.lines import Spot, cut_alike
 from pipeline.screens.model import Box
-from pipeline.screens.pixels.geometry import (
-    JITTER,
-    STILL,
-    Offset,
-    common,
-    covered,
-    grown,
-    same_line,
-    shifted,
-    union,
-)
-from pipeline.screens.pixels.misfit import FILL_CHANGE, difference, recoloured
+from pipeline.screens.noise.model import PICTURE, NoiseModel
+from pipeline.screens.pixels.geometry import JITTER, STILL, Offset, covered, grown, same_line, shifted, union
+from pipeline.screens.pixels.misfit import IN_PLACE, difference
 from pipeline.screens.pixels.screen import Screen
-from pipeline.screens.register.correspondence import Match, Motion
-from pipeline.screens.register.viewport import Viewport, in_scrollbar
-
-# With one renderer and no loss, any misfit above rounding is worth reading.
-CRISP = 0.04
-# Another renderer leaves misfits up to about here, and a changed digit starts just above.
-MAX_NOISE = 0.30
-# No renderer leaves a misfit this large: something else is drawn there, whatever OCR makes of it.
-REDRAWN = 0.55
-# A piece taller than this is a picture, or holds one.
-PICTURE = 48
-# Noise is what most pieces show. A piece stands out at this multiple of the typical misfit.
-STANDS_OUT = 1.6
-# It takes this many slightly rough pieces, or this share of at least three, to call a pair noisy.
-NOISY_COUNT, NOISY_SHARE = 8, 0.4
+from pipeline.screens.register.correspondence import Correspondence, Match
+from pipeline.screens.register.view import View
 
 
-@dataclass
-class Spot:
-    """Pieces in one place that differ between the screens. Either side may have none."""
-
-    before: list[Box]
-    after: list[Box]
-    offset: Offset
-
-
-@dataclass
-class Findings:
-    tolerance: float
-    spots: list[Spot] = field(default_factory=list)
-    recoloured: list[Match] = field(default_factory=list)
-    redrawn: list[Box] = field(default_factory=list)
-    """Places in the later screen that look different and read the same, or hold no text."""
-    unchanged: list[Match] = field(default_factory=list)
-    left: list[Box] = field(default_factory=list)
+@dataclass(frozen=True)
+class Differences:
+    spots: list[Spot]
+    alike: list[Match]
+    """Pieces of one shape. Their colours may differ."""
+    clipped: list[Match]
+    """Pieces that an edge cuts, so that they cannot be told apart."""
+    left: list[Box]
     """Pieces of the earlier screen that went out of view."""
-    entered: list[Box] = field(default_factory=list)
-
-    @property
-    def noisy(self) -> bool:
-        return self.tolerance > CRISP
-
-    def add_alike(self, match: Match, before: Screen, after: Screen) -> None:
-        """Files two pieces of one shape by whether their colours agree too."""
-        differs = recoloured(before, match.here, after, match.there, noisy=self.noisy)
-        (self.recoloured if differs else self.unchanged).append(match)
-
-    def allows(self, misfit: float, piece: Box) -> bool:
-        # The worst spot of a whole picture is worse than that of a word.
-        return misfit <= (MAX_NOISE if self.noisy and piece.height > PICTURE else self.tolerance)
+    entered: list[Box]
 
 
-def settle(motion: Motion) -> Findings:
-    before, after = motion.here.screen, motion.there.screen
-    misfits = [difference(before, match.here, after, match.there) for match in motion.matches]
-    found = Findings(_tolerance(misfits) if after.painted is None else MAX_NOISE)
-    view, view_back = Viewport(motion), Viewport(motion.back)
-    links: list[Spot] = []
-    for match, misfit in zip(motion.matches, misfits, strict=True):
-        if misfit and (view.clipped(match) or view_back.clipped(Match(match.there, match.here))):
-            found.unchanged.append(match)
-        elif found.allows(misfit, match.here):
-            found.add_alike(match, before, after)
-        else:
+def differences(view: View, noise: NoiseModel) -> Differences:
+    alike, clipped, links = [], [], []
+    for match, misfit in noise.misfits.items():
+        if misfit and (view.clipped(match) or view.back.clipped(match.reversed)):
+            clipped.append(match)
+        elif noise.allows(match, misfit):
+            alike.append(match)
+        elif not noise.masked(match):
             links.append(Spot([match.here], [match.there], STILL if match.offset.still else match.offset))
-    gone, explained = _unexplained(motion, found)
-    come, explained_back = _unexplained(motion.back, found)
-    for match in explained + [Match(match.there, match.here) for match in explained_back]:
-        found.add_alike(match, before, after)
+    gone, found = _unexplained(view, noise, forward=True)
+    come, found_back = _unexplained(view.back, noise, forward=False)
 
-    found.left, found.entered = view.crossing(gone), view_back.crossing(come)
+    left, entered = [p for p in gone if view.hidden(p)], [p for p in come if view.back.hidden(p)]
+    # What went from plain view in one place, and seems to enter in another, has only changed places.
+    lost, new = [p for p in gone if p not in left], [p for p in come if p not in entered]
+    left, entered = (
+        [p for p in left if not _among(p, new, view.pairing)],
+        [p for p in entered if not _among(p, lost, view.pairing.back)],
+    )
     # A line that the edge cuts is whole in one screen only. Both halves have merely crossed it.
-    found.left += [p for p in gone if p not in found.left and _is_stump(motion, p, found.entered)]
-    found.entered += [p for p in come if p not in found.entered and _is_stump(motion.back, p, found.left)]
-    others_before = [piece for piece in motion.unmatched() if piece not in found.left]
-    others_after = [piece for piece in motion.back.unmatched() if piece not in found.entered]
-    links += [_link(motion, piece, others_after) for piece in gone if piece not in found.left]
-    backward = [_link(motion.back, piece, others_before) for piece in come if piece not in found.entered]
+    left += [p for p in gone if p not in left and _is_stump(view, p, entered)]
+    entered += [p for p in come if p not in entered and _is_stump(view.back, p, left)]
+    others_before = [piece for piece in view.pairing.unmatched() if piece not in left]
+    others_after = [piece for piece in view.pairing.back.unmatched() if piece not in entered]
+    links += [_link(view, piece, others_after) for piece in gone if piece not in left]
+    backward = [_link(view.back, piece, others_before) for piece in come if piece not in entered]
     links += [Spot(link.after, link.before, -link.offset) for link in backward]
-    found.spots = [_rejoined(spot, before, after) for spot in _gathered(links)]
-    if found.noisy:
-        for spot in [spot for spot in found.spots if _cut_off(spot, before, after)]:
-            found.spots.remove(spot)
-            found.unchanged.append(Match(union(spot.before), union(spot.after)))
-        found.spots = [_evened(spot, before, after) for spot in found.spots]
-    return found
+    spots = []
+    for spot in _gathered(links):
+        if _on_the_edge(spot, noise):
+            clipped.append(Match(union(spot.before), union(spot.after)))
+        else:
+            spots.append(cut_alike(spot, noise))
+    return Differences(spots, alike + found + found_back, clipped, left, entered)
 
 
-def _cut_off(spot: Spot, before: Screen, after: Screen) -> bool:
-    """Whether the screen's edge cuts a line. Another renderer cuts it elsewhere, and OCR reads nonsense."""
-    return all(
-        any(piece.y0 <= 0 or piece.y1 >= screen.box.y1 for piece in pieces)
-        and union(pieces).height <= PICTURE
-        for pieces, screen in ((spot.before, before), (spot.after, after))
+def _among(piece: Box, others: list[Box], pairing: Correspondence) -> bool:
+    """Whether the other screen has this very line elsewhere in its column, and it is no cell that repeats."""
+
+    def is_copy(screen: Screen, other: Box) -> bool:
+        in_line = (other.x0, other.x1, other.height) == (piece.x0, piece.x1, piece.height)
+        return in_line and difference(pairing.here.screen, piece, screen, other) < IN_PLACE
+
+    return (
+        piece.wordlike
+        and any(is_copy(pairing.there.screen, other) for other in others)
+        and not any(is_copy(pairing.here.screen, match.here) for match in pairing.matches)
     )
 
 
-def _evened(spot: Spot, before: Screen, after: Screen) -> Spot:
-    """Noise cuts a faint line up differently in each screen. This reads the same stretch of both."""
-    if not (spot.before and spot.after):
-        return spot
-    old, new = shifted(union(spot.before), spot.offset), union(spot.after)
-    if len(spot.before) == len(spot.after) and all(
-        abs(a.width - b.width) < b.height / 2 for a, b in zip(spot.before, spot.after, strict=True)
-    ):
-        return spot
-    whole = common(union([old, new]), common(after.box, shifted(before.box, spot.offset)))
-    earlier = shifted(whole, -spot.offset)
-    if not whole.area or difference(before, earlier, after, whole) > REDRAWN:
-        return spot
-    # A count on a badge is read apart, even if noise has fused it with the badge in one screen.
-    inner = _enclosed([shifted(piece, spot.offset) for piece in spot.before]) or _enclosed(spot.after)
-    return Spot([earlier, *(shifted(piece, -spot.offset) for piece in inner)], [whole, *inner], spot.offset)
+def _on_the_edge(spot: Spot, noise: NoiseModel) -> bool:
+    """Whether the screen's edge cuts a line. Another renderer cuts it elsewhere, and OCR reads nonsense."""
+    return noise.widespread and all(
+        any(piece.y0 <= 0 or piece.y1 >= screen.box.y1 for piece in pieces)
+        and union(pieces).height <= PICTURE
+        for pieces, screen in ((spot.before, noise.before), (spot.after, noise.after))
+    )
 
 
-def _enclosed(pieces: list[Box]) -> list[Box]:
-    return [piece for piece in pieces if any(covered(grown(piece, 1), other) == 1 for other in pieces)]
-
-
-def _tolerance(misfits: list[float]) -> float:
-    rough = [misfit for misfit in misfits if 0 < misfit <= MAX_NOISE]
-    if len(rough) < min(NOISY_COUNT, max(3, NOISY_SHARE * len(misfits))):
-        return CRISP
-    return min(MAX_NOISE, max(3 * CRISP, STANDS_OUT * median(rough)))
-
-
-def _unexplained(motion: Motion, found: Findings) -> tuple[list[Box], list[Match]]:
+def _unexplained(view: View, noise: NoiseModel, *, forward: bool) -> tuple[list[Box], list[Match]]:
     """Sorts unmatched pieces into those that differ, and those the other screen merely cut up otherwise."""
-    here, there = motion.here.screen, motion.there.screen
+    pairing = view.pairing
+    here, there = pairing.here.screen, pairing.there.screen
     differing, explained = [], []
-    for piece in motion.unmatched():
-        if in_scrollbar(piece, here):
-            continue
-        for offset in motion.likely_offsets(piece):
+    for piece in pairing.unmatched():
+        for rank, offset in enumerate(view.offsets(piece)):
             target = shifted(piece, offset)
+            match = Match(piece, target) if forward else Match(target, piece)
+            if not rank and noise.masked(match):
+                break
             if (
-                not motion.spoken_for(piece, offset)
+                not pairing.spoken_for(piece, offset)
                 and covered(target, there.box) > 0.8
-                and found.allows(difference(here, piece, there, target), piece)
+                and noise.allows(match, difference(here, piece, there, target))
             ):
-                explained.append(Match(piece, target))
+                explained.append(match)
                 break
         else:
             differing.append(piece)
     return differing, explained
 
 
-def _is_stump(motion: Motion, piece: Box, crossed: list[Box]) -> bool:
+def _is_stump(view: View, piece: Box, crossed: list[Box]) -> bool:
     """Whether a piece is what the edge of the view left of a line in the other screen."""
-    offsets = motion.likely_offsets(piece) + [offset for offset, _ in motion.offsets()[:3]]
-    return any(covered(shifted(piece, by), grown(whole, JITTER)) > 0.8 for by in offsets for whole in crossed)
+    if not crossed:
+        return False
+    offsets = view.offsets(piece) + [Offset(0, pane.dy) for pane in view.panes[:3]]
+    places = [shifted(piece, offset) for offset in set(offsets)]
+    return any(covered(place, grown(whole, JITTER)) > 0.8 for place in places for whole in crossed)
 
 
-def _link(motion: Motion, piece: Box, others: list[Box]) -> Spot:
+def _link(view: View, piece: Box, others: list[Box]) -> Spot:
     """A piece with whatever took its place."""
-    offsets = motion.likely_offsets(piece)
+    offsets = view.offsets(piece)
     # A word that grew pushed its neighbours aside, and stayed where it was itself.
     for offset in offsets + [STILL] * (abs(offsets[0].dy) <= JITTER):
-        if partners := [other for other in others if same_line(shifted(piece, offset), other)]:
+        place = shifted(piece, offset)
+        if partners := [other for other in others if same_line(place, other)]:
             return Spot([piece], partners, offset)
     return Spot([piece], [], offsets[0])
 
@@ -187,32 +132,14 @@ def _gathered(links: list[Spot]) -> list[Spot]:
     def overlap(ours: list[Box], theirs: list[Box]) -> bool:
         return any(same_line(a, b) for a in ours for b in theirs)
 
-    def places(spot: Spot) -> list[Box]:
-        return spot.after + [shifted(piece, spot.offset) for piece in spot.before]
-
     spots: list[Spot] = []
     for link in links:
-        own = places(link)
+        own = link.places
         for other in spots[:]:
             shared = overlap(other.before, link.before) or overlap(other.after, link.after)
-            if shared or (other.offset == link.offset and overlap(places(other), own)):
+            if shared or (other.offset == link.offset and overlap(other.places, own)):
                 spots.remove(other)
                 before, after = sorted({*other.before, *link.before}), sorted({*other.after, *link.after})
                 link = Spot(before, after, other.offset)
         spots.append(link)
     return spots
-
-
-def _rejoined(spot: Spot, before: Screen, after: Screen) -> Spot:
-    """Where one screen has a line whole and the other has it in parts, makes it whole in both."""
-    if min(len(spot.before), len(spot.after)) != 1 or len(spot.before) == len(spot.after):
-        return spot
-    old, new = union(spot.before), union(spot.after)
-    one_line = max(old.height, new.height) <= 1.5 * min(old.height, new.height, PICTURE / 2)
-    parts = sorted(spot.before if len(spot.before) > 1 else spot.after)
-    fill = (before if len(spot.before) > 1 else after).background
-    close = all(
-        b.x0 - a.x1 <= 1.5 * new.height and abs(fill(a) - fill(b)).max() <= FILL_CHANGE
-        for a, b in pairwise(parts)
-    )
-    return Spot([old], [new], spot.offset) if one_line and close else spot

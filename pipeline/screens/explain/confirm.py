@@ -5,22 +5,21 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel
 
-from pipeline.screens.detect.spots import MAX_NOISE, REDRAWN, Findings
 from pipeline.screens.model import Box
-from pipeline.screens.pixels.geometry import JITTER, STILL, Offset, covered, grown, shifted, union
-from pipeline.screens.pixels.misfit import FILL_CHANGE, IN_PLACE, INK_CHANGE, changed_part, difference
-from pipeline.screens.pixels.screen import cut
-from pipeline.screens.read.reader import Reader
+from pipeline.screens.noise.model import MAX_NOISE, REDRAWN, NoiseModel
+from pipeline.screens.page import Page
+from pipeline.screens.pixels.geometry import JITTER, STILL, covered, grown, union
+from pipeline.screens.pixels.misfit import FILL_CHANGE, IN_PLACE, changed_part, difference
 from pipeline.screens.read.source import Text
 from pipeline.screens.register.correspondence import Match
 from pipeline.screens.register.twins import STRETCH
 
 # What OCR confuses from one rendering to the next.
-LOOKALIKES = str.maketrans("lI|!iOo", "1111100")
+LOOKALIKES = str.maketrans("lI|!iOo\u2212\u2013", "1111100--")
+# A number, with all that gives it its meaning: sign, currency, separators and per cent.
+FIGURE = re.compile(r"(?:(?<![^\s(:$-¥₠-₿])[-+\u2212\u2013] ?)?[$¢-¥₠-₿]?-?\d(?:[.,]?\d)*(?: ?[%$¢-¥₠-₿])?")
 # Among noise, a doubtful difference in letters counts only if both readings are this confident.
 SURE = 0.9
 # The size of a small icon. One stroke of it is judged along with the rest.
@@ -30,13 +29,13 @@ LOCAL = 0.5
 
 
 def plain(words: str) -> str:
-    """The words without spaces, punctuation, case, or the difference between look-alikes."""
-    letters = unicodedata.normalize("NFKC", words).replace("rn", "m").translate(LOOKALIKES)
-    return re.sub(r"[\W_]", "", letters.casefold())
+    """The letters with their marks, and the symbols: no spaces, punctuation, case or look-alikes."""
+    letters = unicodedata.normalize("NFKC", words).replace("rn", "m").translate(LOOKALIKES).casefold()
+    return "".join(it for it in letters if (kind := unicodedata.category(it))[0] in "LMN" or kind == "Sc")
 
 
-def _digits(words: str) -> str:
-    return re.sub(r"\D", "", words)
+def figures(words: str) -> str:
+    return "".join(FIGURE.findall(words)).translate(LOOKALIKES).replace(" ", "")
 
 
 def _unspaced(words: str) -> str:
@@ -45,59 +44,63 @@ def _unspaced(words: str) -> str:
 
 @dataclass(frozen=True)
 class Pixelwise:
-    before: Reader
-    after: Reader
-    found: Findings
+    before: Page
+    after: Page
+    noise: NoiseModel
 
     def reworded(self, old: Text, new: Text) -> bool:
-        form: Callable[[str], str] = plain if self.found.noisy else _unspaced
+        match = Match(old.box, new.box)
+        if old.exact and new.exact:
+            return old.words != new.words
+        tolerance, noisy, misfit = self.noise.tolerance(match), self.noise.noisy(match), self._misfit(match)
+        if not (old.legible and new.legible):
+            return misfit > (REDRAWN if noisy else MAX_NOISE) and not self._same_in_place(match)
+        form: Callable[[str], str] = plain if noisy else _unspaced
+        recounted = self._recounted(old, new)
         if form(old.words) == form(new.words):
-            return False
-        if self.after.screen.painted is not None and self._only_under_marks(old, new):
-            return False
-        misfit = self._misfit(Match(old.box, new.box))
-        if self.found.noisy and misfit > MAX_NOISE and covered(old.box, new.box) > 0.5:
-            # Noise may have given one line two different outlines, and left it as it was.
-            both = union([old.box, new.box])
-            if self._misfit(Match(both, both)) < IN_PLACE:
+            if not recounted:
                 return False
-        if not self.found.tolerance < misfit <= REDRAWN:
-            return misfit > REDRAWN
-        if self.found.noisy:
-            if (
-                _digits(old.words)
-                and len(_digits(old.words)) == len(_digits(new.words))
-                and _digits(old.words) != _digits(new.words)
-            ):
-                form = _digits
-            elif misfit <= MAX_NOISE or min(old.confidence, new.confidence) < SURE:
-                return False
+            form = figures
+        if noisy and misfit > MAX_NOISE and self._same_in_place(match):
+            return False
+        if misfit <= tolerance or (misfit > REDRAWN and form is not figures):
+            return misfit > tolerance
+        if self._no_room(old, new):
+            return False
+        if noisy and recounted:
+            form = figures
+        elif noisy and (misfit <= MAX_NOISE or min(old.confidence, new.confidence) < SURE):
+            return False
         # The pixels leave room for doubt, so no reading of one side may agree with one of the other.
-        readings = {form(old.words), form(self.before.second_reading(old))}
-        return readings.isdisjoint({form(new.words), form(self.after.second_reading(new))})
+        readings = {form(old.words), form(self.before.source.second_reading(old))}
+        return readings.isdisjoint({form(new.words), form(self.after.source.second_reading(new))})
 
     def touched_up(self, match: Match) -> Box | None:
         """The one small part in which two otherwise equal pieces differ, if there is such a part."""
         # Along a row, things move by fractions of a pixel, and single letters snap to other pixels.
-        if self.found.noisy or max(abs(match.here.width - match.there.width), abs(match.offset.dx)) > JITTER:
+        if (
+            self.noise.noisy(match)
+            or max(abs(match.here.width - match.there.width), abs(match.offset.dx)) > JITTER
+        ):
             return None
         part = changed_part(self.before.screen, grown(match.there, 1), self.after.screen, match.offset)
         if (
             part
             and part.width <= LOCAL * match.there.width
             and part.height > (1 if match.offset.still else JITTER)
-            and self._misfit(match) > self.found.tolerance
+            and self._misfit(match) > self.noise.tolerance(match)
         ):
             return part
         return None
 
     def redrawn(self, match: Match, *, reads_the_same: bool = False) -> bool:
         """Whether the shapes differ by more than rendering explains, with no wording to bear that out."""
-        if reads_the_same and self.found.noisy:
+        noisy = self.noise.noisy(match)
+        if reads_the_same and noisy:
             return False
         room = max(0, ICON - match.there.width) // 2, max(0, ICON - match.there.height) // 2
         misfit = self._misfit(Match(grown(match.here, *room), grown(match.there, *room)))
-        if self.found.noisy:
+        if noisy:
             return misfit > REDRAWN
         if any(room) and match.offset == STILL:
             # Without noise, even a digit too small to read is a change.
@@ -106,23 +109,23 @@ class Pixelwise:
         # What moved by a fraction of a pixel is drawn afresh, but on the same fill.
         return misfit > (MAX_NOISE if match.offset.still or abs(fills).max() > FILL_CHANGE else REDRAWN)
 
-    def _only_under_marks(self, old: Text, new: Text) -> bool:
-        """Whether the readings differ in a letter or two, and the pixels only under a mark."""
-        if Levenshtein.distance(plain(old.words), plain(new.words)) > 2:
-            return False
-        before, after = self.before.screen, self.after.screen
-        box, offset = new.box, Match(old.box, new.box).offset
-        assert after.painted is not None
-        known = cut(after.painted, box) == 0
-        tries = (
-            cut(before.grey, shifted(box, Offset(-dx, -dy)))
-            for dx in {0, offset.dx}
-            for dy in range(offset.dy - JITTER, offset.dy + JITTER + 1)
-        )
-        return any(
-            np.count_nonzero((cv2.absdiff(it, cut(after.grey, box)) > INK_CHANGE) & known) < JITTER**2
-            for it in tries
-        )
+    @staticmethod
+    def _recounted(old: Text, new: Text) -> bool:
+        """Whether a number differs, in a way that is not a digit mistaken for a letter."""
+        was, now = figures(old.words), figures(new.words)
+        same_digits = sum(map(str.isdigit, was)) == sum(map(str.isdigit, now))
+        return bool(was and was != now and same_digits)
+
+    @staticmethod
+    def _no_room(old: Text, new: Text) -> bool:
+        """Whether one reading only lacks a letter of the other, in a line of the very same length."""
+        was, now = _unspaced(old.words), _unspaced(new.words)
+        return abs(old.box.width - new.box.width) <= 1 and Indel.distance(was, now) == 1
+
+    def _same_in_place(self, match: Match) -> bool:
+        """Noise may have given one line two different outlines, and left it as it was."""
+        both = union([match.here, match.there])
+        return covered(match.here, match.there) > 0.5 and self._misfit(Match(both, both)) < IN_PLACE
 
     def _misfit(self, match: Match) -> float:
         old, new = match.here, match.there

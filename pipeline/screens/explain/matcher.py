@@ -43,7 +43,7 @@ def match(
         (score(a, b), i, j)
         for i, a in enumerate(before)
         for j, b in enumerate(after)
-        if abs(a[0].box.y0 + a[1].dy - b.box.y0) < 3 * SIGMA or a[0].words == b.words
+        if abs(a[0].box.y0 + a[1].dy - b.box.y0) < 3 * SIGMA or a[0].words == b.words != ""
     ]
     overlap = {
         (i, j) for _, i, j in scored if same_line(shifted(before[i][0].box, before[i][1]), after[j].box)
@@ -52,7 +52,7 @@ def match(
     rest_before, rest_after, pairs = dict(enumerate(before)), dict(enumerate(after)), []
     for points, i, j in scored:
         if i in rest_before and j in rest_after:
-            same_words = before[i][0].words == after[j].words
+            same_words = before[i][0].words == after[j].words != ""
             if round(points, 9) > MIN_SCORE or same_words or (i, j) in overlap:
                 pairs.append((rest_before.pop(i), rest_after.pop(j)))
     for i, (text, offset) in list(rest_before.items()):

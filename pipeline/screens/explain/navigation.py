@@ -1,17 +1,19 @@
 """Judges whether the later screen is another page altogether."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
+from pipeline.screens.noise.ignore import Rules
+from pipeline.screens.page import Page
 from pipeline.screens.pixels.geometry import JITTER, covered, grown, shifted, touches
 from pipeline.screens.pixels.screen import cut
-from pipeline.screens.read.reader import ONE_LINE, Reader
-from pipeline.screens.register.correspondence import Motion
-from pipeline.screens.verdict.ignore import Rules
+from pipeline.screens.read.reader import ONE_LINE
+from pipeline.screens.read.source import Text
+from pipeline.screens.register.correspondence import Correspondence
 
 # Below this share of elements in common, two screens are different pages.
 MIN_SIMILARITY = 0.20
@@ -28,49 +30,52 @@ TITLES = 3
 @dataclass(frozen=True)
 class Navigation:
     similarity: float
-    titles_before: list[str]
-    titles_after: list[str]
+    titles_before: list[Text]
+    titles_after: list[Text]
+    gone: list[Box]
+    come: list[Box]
+    """The lines of each page's content that the other lacks."""
 
 
-def navigation(motion: Motion, before: Reader, after: Reader, rules: Rules) -> Navigation | None:
-    old, new = _pieces(motion, rules), _pieces(motion.back, rules)
+def navigation(pairing: Correspondence, before: Page, after: Page, rules: Rules) -> Navigation | None:
+    old, new = _pieces(pairing, rules), _pieces(pairing.back, rules)
     if _similarity(old, new) >= MIN_SIMILARITY:
-        moved = {box for match in motion.moving for box in (match.here, match.there)}
+        moved = {box for match in pairing.moving for box in (match.here, match.there)}
         content = _content(old | new, moved, before.screen.box)
-        old, new = _in_both_views(old, content, motion), _in_both_views(new, content, motion.back)
+        old, new = _in_both_views(old, content, pairing), _in_both_views(new, content, pairing.back)
     similarity = _similarity(old, new)
     if similarity >= MIN_SIMILARITY or max(len(old), len(new)) < MIN_PIECES:
         return None
     # A dialog or a list that opened has only added to the page.
     if len(old) >= MIN_PIECES / 2 and sum(old.values()) >= 0.8 * len(old):
         return None
-    titles_before = titles(before, [piece for piece, kept in old.items() if not kept], rules)
-    titles_after = titles(after, [piece for piece, kept in new.items() if not kept], rules)
+    gone, come = ([piece for piece, kept in side.items() if not kept] for side in (old, new))
+    was, now = titles(before, gone, rules), titles(after, come, rules)
     # Another font or zoom leaves no piece alike, yet the page says the same.
-    if sum(title in titles_after for title in titles_before) * 2 > TITLES:
+    if sum(any(title.words == other.words for other in now) for title in was) * 2 > TITLES:
         return None
-    return Navigation(similarity, titles_before, titles_after)
+    return Navigation(similarity, was, now, gone, come)
 
 
-def titles(reader: Reader, pieces: list[Box], rules: Rules) -> list[str]:
-    """The most prominent lines: the tallest, from the top down."""
+def titles(page: Page, pieces: list[Box], rules: Rules, count: int = TITLES) -> list[Text]:
+    """The most prominent lines: the tallest, from the top down. What a rule ignores is hidden in them."""
     lines = [p for p in pieces if p.height <= 2 * ONE_LINE and 1.5 * p.height < p.width < 20 * p.height]
     lines.sort(key=lambda piece: (-(min(piece.height, ONE_LINE) // 6), piece.y0, piece.x0))
-    read = (text for piece in lines[: 2 * TITLES] for text in reader.texts([piece])[:1])
-    chosen = sorted(islice(read, TITLES), key=lambda text: (text.box.y0 // ONE_LINE, text.box.x0))
-    return [rules.masked(text.words, text.box)[0] for text in chosen]
+    read = (text for piece in lines[: 2 * count] for text in page.source.texts([piece])[:1] if text.words)
+    chosen = sorted(islice(read, count), key=lambda text: (text.box.y0 // ONE_LINE, text.box.x0))
+    return [replace(text, words=rules.masked(text.words, text.box)[0]) for text in chosen]
 
 
-def _pieces(motion: Motion, rules: Rules) -> dict[Box, bool]:
+def _pieces(pairing: Correspondence, rules: Rules) -> dict[Box, bool]:
     """Each piece that could be text, and whether the other screen has it or a new value in its place."""
-    matched = {match.here for match in motion.matches}
-    others = np.array(motion.back.unmatched()).reshape(-1, 4)
+    matched = {match.here for match in pairing.matches}
+    others = np.array(pairing.back.unmatched()).reshape(-1, 4)
 
     def stayed(piece: Box) -> bool:
         """Heavy compression or an agent's marks cut a line up differently, and leave it where it was."""
         ours, theirs = (
-            cut(motion.here.screen.grey, piece),
-            cut(motion.there.screen.grey, grown(piece, JITTER)),
+            cut(pairing.here.screen.grey, piece),
+            cut(pairing.there.screen.grey, grown(piece, JITTER)),
         )
         return bool(cv2.matchTemplate(theirs, ours, cv2.TM_CCOEFF_NORMED).max() > STAYED)
 
@@ -81,16 +86,16 @@ def _pieces(motion: Motion, rules: Rules) -> dict[Box, bool]:
 
     return {
         piece: piece in matched or replaced(piece) or stayed(piece)
-        for piece in motion.here.pieces
+        for piece in pairing.here.pieces
         if piece.width > 1.5 * piece.height and piece.height > 7 and not rules.covering(piece)
     }
 
 
-def _in_both_views(pieces: dict[Box, bool], content: Box, motion: Motion) -> dict[Box, bool]:
+def _in_both_views(pieces: dict[Box, bool], content: Box, pairing: Correspondence) -> dict[Box, bool]:
     """The pieces of the content, less those that a scroll of up to half a screen carried out of view."""
-    view = motion.there.screen.box
+    view = pairing.there.screen.box
     scrolls = [
-        by for by, count in motion.offsets()[:1] if count >= MIN_PIECES and 2 * abs(by.dy) <= view.height
+        by for by, count in pairing.offsets()[:1] if count >= MIN_PIECES and 2 * abs(by.dy) <= view.height
     ]
     return {
         piece: kept

@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import Offset, grown, shifted
-from pipeline.screens.pixels.screen import Pixels, Screen, cut, strongest
+from pipeline.screens.pixels.screen import LUMA, Pixels, Screen, cut, strongest
 
 # Wide enough to hide how an edge was smoothed, narrow enough to keep the gap that tells 3 from 8.
 BLUR = 0.8
@@ -71,7 +71,7 @@ def _slid(fixed: Pixels, box_a: Box, b: Screen, box_b: Box) -> float:
 def _ink(screen: Screen, box: Box) -> Pixels:
     """Distance from the background, signed so that most ink is positive."""
     patch = cut(screen.grey, grown(box, MARGIN)).astype(np.float32)
-    patch -= float(screen.background(box) @ (0.299, 0.587, 0.114))
+    patch -= float(screen.background(box) @ LUMA)
     if patch[MARGIN:-MARGIN, MARGIN:-MARGIN].sum() < 0:
         patch = -patch
     return cv2.GaussianBlur(patch, (5, 5), BLUR)

@@ -14,12 +14,7 @@ from pipeline.screens.pixels.geometry import common, grown
 # OpenCV's stubs do not keep track of element types.
 Pixels = NDArray[Any]
 
-# Below this, a difference in size is a window border or a scrollbar, and not another pixel density.
-MIN_RESCALE = 1.08
-# Width and height must grow alike, to within this share, for one screen to be a scaled copy of the other.
-RESCALE_SLACK = 0.03
-# The pixel densities that displays have. A full-page screenshot shows its density in its width alone.
-DENSITIES = (2, 3)
+LUMA = (0.299, 0.587, 0.114)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +23,7 @@ class Screen:
     scale: float = 1.0
     """Pixels of the file for each pixel here."""
     painted: Pixels | None = None
-    """A mask of where an agent's marks were painted out, in either screen. Nothing there is known."""
+    """A mask of where a pointer or an agent's marks were painted out. Nothing there is known."""
 
     @cached_property
     def grey(self) -> Pixels:
@@ -43,15 +38,43 @@ class Screen:
 
     def background(self, box: Box) -> Pixels:
         """The colour around a box."""
-        patch = self.crop(grown(box, 1))
-        rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
-        middle = len(rim) // 2
-        colour: Pixels = np.partition(rim, middle, axis=0)[middle].astype(np.float32)
-        return colour
+        if box not in self._backgrounds:
+            patch = self.crop(grown(box, 1))
+            rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
+            middle = len(rim) // 2
+            self._backgrounds[box] = np.partition(rim, middle, axis=0)[middle].astype(np.float32)
+        return self._backgrounds[box]
+
+    @cached_property
+    def _backgrounds(self) -> dict[Box, Pixels]:
+        return {}
+
+    @cached_property
+    def paper(self) -> Pixels:
+        """The commonest colour."""
+        colours = self.rgb[::16, ::16].reshape(-1, 3)
+        bins = (colours >> 2) @ (4096, 64, 1)
+        usual: Pixels = colours[bins == np.bincount(bins).argmax()].mean(axis=0)
+        return usual
+
+    def ink(self, box: Box) -> Pixels:
+        """A mask of what stands out from the background of a box."""
+        distance = np.abs(cut(self.grey, box) - self.background(box) @ LUMA)
+        ink: Pixels = distance > 0.3 * distance.max()
+        return ink
+
+    def tight(self, box: Box) -> Box:
+        """The part of a box that holds its ink."""
+        x, y, width, height = cv2.boundingRect(self.ink(box).view(np.uint8))
+        inner = Box(box.x0 + x, box.y0 + y, box.x0 + x + width + 1, box.y0 + y + height + 1)
+        return common(inner, self.box) if width else box
 
     def unknown(self, box: Box) -> float:
         """The share of a box that was painted out."""
         return 0.0 if self.painted is None else float(cut(self.painted, box).mean())
+
+    def from_file(self, box: Box) -> Box:
+        return Box(*(round(edge / self.scale) for edge in box))
 
     def in_file(self, box: Box) -> Box:
         return Box(*(round(edge * self.scale) for edge in common(box, self.box)))
@@ -94,17 +117,3 @@ def boxes_of(mask: Pixels) -> list[Box]:
 
 def kernel(width: int, height: int) -> Pixels:
     return np.ones((height, width), np.uint8)
-
-
-def at_one_scale(before: Pixels, after: Pixels) -> tuple[Screen, Screen]:
-    """Shrinks the denser screenshot, if one is a scaled copy of the other."""
-    small, large = sorted((before, after), key=lambda pixels: pixels.shape[1])
-    across, down = large.shape[1] / small.shape[1], large.shape[0] / small.shape[0]
-    alike = across >= MIN_RESCALE and abs(down / across - 1) <= RESCALE_SLACK
-    denser = round(across) in DENSITIES and abs(across / round(across) - 1) <= RESCALE_SLACK / 3
-    if not (alike or denser):
-        return Screen(before), Screen(after)
-    scale = round(across) if denser else across
-    size = max(1, round(large.shape[1] / scale)), max(1, round(large.shape[0] / scale))
-    shrunk = Screen(cv2.resize(large, size, interpolation=cv2.INTER_AREA), scale)
-    return (shrunk, Screen(after)) if large is before else (Screen(before), shrunk)

@@ -6,6 +6,7 @@ crops costs several times the reading itself. So its models run directly on onnx
 
 import hashlib
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,10 @@ LINE_HEIGHT, STRIDE = 48, 32
 CORE, CONFIDENT_CORE, UNCLIP = 0.3, 0.5, 1.4
 # Large areas are detected in tiles, at full sharpness. They overlap by more than a line is tall.
 TILE, TILE_OVERLAP = 1024, 128
+# The recogniser moves along a line in steps. The widest letter reaches this many from where it is given.
+LETTER_REACH = 2
+# The model has these letters of Vietnamese and Greek, and drops the accented ones around them.
+HALF_KNOWN = re.compile(r"[ơưƠƯ]|đ[aeiouãâêô]|[α-ω]{3}")  # noqa: RUF001
 
 
 class Ocr:
@@ -35,7 +40,7 @@ class Ocr:
 
     def read(self, line: Pixels) -> Reading:
         """The text of an image that holds one line."""
-        key = self._key("line", line)
+        key = self._key("line2", line)
         if known := self.cache.get(key):
             return msgspec.json.decode(known, type=Reading)
         width = max(LINE_HEIGHT // 2, round(line.shape[1] * LINE_HEIGHT / line.shape[0]))
@@ -44,7 +49,11 @@ class Ocr:
         best = chances.argmax(axis=1)
         kept = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
         text = " ".join("".join(self._alphabet[index] for index in best[kept]).split())
-        reading = Reading(text, round(float(chances[kept, best[kept]].mean()), 3) if text else 0.0)
+        confidence = round(float(chances[kept, best[kept]].mean()), 3) if text else 0.0
+        letters = kept[best[kept] != len(self._alphabet) - 1]
+        reading = Reading(
+            text, confidence, 1.0 if HALF_KNOWN.search(text) else _unread(scaled, letters, len(best))
+        )
         self.cache.put(key, msgspec.json.encode(reading))
         return reading
 
@@ -89,6 +98,15 @@ class Ocr:
                 f"The OCR model {self.models.recogniser} lists no characters. Use one of RapidOCR's."
             )
         return ["", *listed.removesuffix("\n").split("\n"), " "]
+
+
+def _unread(line: Pixels, letters: Pixels, steps: int) -> float:
+    """The model passes over the letters of a script that it lacks, as if nothing were there."""
+    grey = cv2.cvtColor(line, cv2.COLOR_RGB2GRAY)
+    spread = np.ptp(grey, axis=0).astype(np.float32)
+    inked = cv2.resize(spread[None], (steps, 1), interpolation=cv2.INTER_AREA)[0] > 0.3 * spread.max()
+    near = (np.abs(np.arange(steps)[:, None] - letters) <= LETTER_REACH).any(axis=1)
+    return round(float((inked & ~near).sum() / max(inked.sum(), 1)), 2)
 
 
 def _load(path: Path) -> Any:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from pipeline.screens.model import Box, ElementType
+from pipeline.screens.pixels.frames import Frame
 from pipeline.screens.pixels.screen import Pixels
-from pipeline.screens.read.frames import Frame
 
 FIELDS = ("input", "select")
 
@@ -22,6 +22,8 @@ class Text:
     confidence: float
     exact: bool = False
     """The page itself gave the words, so no misreading has to be allowed for."""
+    legible: bool = True
+    """If not, it is in a script that no loaded model reads. Its words may be compared, and never shown."""
 
     @property
     def extent(self) -> Box:
@@ -44,6 +46,8 @@ class ElementSource(Protocol):
 class Reading(NamedTuple):
     text: str
     confidence: float
+    unread: float = 0.0
+    """The share of the line that holds ink and gave no letter."""
 
 
 class Recogniser(Protocol):

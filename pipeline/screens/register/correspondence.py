@@ -24,6 +24,10 @@ class Match:
     here: Box
     there: Box
 
+    @property
+    def reversed(self) -> "Match":
+        return Match(self.there, self.here)
+
     @cached_property
     def offset(self) -> Offset:
         a, b = self.here, self.there
@@ -31,7 +35,7 @@ class Match:
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class Correspondence:
     """The matched pieces, seen from one of the two screens."""
 
     here: Layout
@@ -39,8 +43,8 @@ class Motion:
     matches: list[Match]
 
     @cached_property
-    def back(self) -> "Motion":
-        return Motion(self.there, self.here, [Match(match.there, match.here) for match in self.matches])
+    def back(self) -> "Correspondence":
+        return Correspondence(self.there, self.here, [match.reversed for match in self.matches])
 
     @cached_property
     def moving(self) -> list[Match]:
@@ -74,6 +78,15 @@ class Motion:
 
     def neighbours(self, box: Box) -> tuple[Match | None, Match | None]:
         """The nearest matches above and below a box, in its own column."""
+        if box not in self._neighbours:
+            self._neighbours[box] = self._nearest(box)
+        return self._neighbours[box]
+
+    @cached_property
+    def _neighbours(self) -> dict[Box, tuple[Match | None, Match | None]]:
+        return {}
+
+    def _nearest(self, box: Box) -> tuple[Match | None, Match | None]:
         x0, y0, x1, y1 = self._boxes.T
         aside = np.maximum(x0 - box.x1, box.x0 - x1).clip(0)
         parted = self._parted(box)

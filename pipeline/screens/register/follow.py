@@ -8,7 +8,7 @@ import numpy as np
 from pipeline.screens.pixels.geometry import JITTER, same_line
 from pipeline.screens.pixels.pieces import CHUNK, Layout
 from pipeline.screens.pixels.screen import Pixels
-from pipeline.screens.register.correspondence import NEAR, Match, Motion, distances
+from pipeline.screens.register.correspondence import NEAR, Correspondence, Match, distances
 from pipeline.screens.register.twins import twins
 
 # Pieces farther up or down than this have no say, which keeps a very long page near-linear.
@@ -33,15 +33,15 @@ NUDGE = 40
 PANEL = 6
 
 
-def track(before: Layout, after: Layout) -> Motion:
-    motion = Motion(before, after, _in_order(_paired(before, after)))
+def track(before: Layout, after: Layout) -> Correspondence:
+    pairing = Correspondence(before, after, _in_order(_paired(before, after)))
     # With one of two equal tables accounted for, the other's cells are distinct.
     rest = _paired(
-        replace(before, pieces=motion.unmatched()),
-        replace(after, pieces=motion.back.unmatched()),
-        reflowed=sum(bool(match.offset.dx) for match in motion.moving) > 2,
+        replace(before, pieces=pairing.unmatched()),
+        replace(after, pieces=pairing.back.unmatched()),
+        reflowed=sum(bool(match.offset.dx) for match in pairing.moving) > 2,
     )
-    return Motion(before, after, _in_order(motion.matches + rest)) if rest else motion
+    return Correspondence(before, after, _in_order(pairing.matches + rest)) if rest else pairing
 
 
 def _in_order(matches: list[Match]) -> list[Match]:
@@ -85,7 +85,7 @@ def _paired(before: Layout, after: Layout, *, reflowed: bool = False) -> list[Ma
 
     weight = shares(quality)
     vouched = np.bincount(voted, nearness * (weight[voter] >= DISTINCT), len(rows)) >= MIN_SUPPORT
-    wordlike = np.array([match.here.width > 2 * match.here.height for match in candidates])
+    wordlike = np.array([match.here.wordlike for match in candidates])
     # A word that only one other resembles needs no witness, if it was pushed along its row or its column.
     in_line = (np.abs(offsets) <= (NEAR, JITTER)).all(axis=1) | (np.abs(offsets) <= (NUDGE, NEAR)).all(axis=1)
     nudged = (quality > UNMISTAKABLE) & (np.abs(offsets) <= (NUDGE, JITTER)).all(axis=1)

@@ -1,0 +1,117 @@
+"""Two screenshots made ready to compare: at one scale, and without what was drawn over the page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+
+from pipeline.screens.model import Box, Change, Stance
+from pipeline.screens.noise.caret import without_caret
+from pipeline.screens.noise.ignore import Rules
+from pipeline.screens.noise.overlays import bare, mended
+from pipeline.screens.page import Page
+from pipeline.screens.pixels.geometry import common, grown
+from pipeline.screens.pixels.misfit import SAME_PIXEL
+from pipeline.screens.pixels.pieces import Layout, layout_of
+from pipeline.screens.pixels.scale import at_one_scale
+from pipeline.screens.register.view import SIZE_SLACK
+from pipeline.screens.verdict.whole import Sizes
+from pipeline.settings import IgnoreRule
+
+# Rows this far around a change hold the rest of its line, its frame and its label.
+CONTEXT = 64
+
+
+@dataclass(frozen=True)
+class Pair:
+    before: Page
+    after: Page
+    rules: Rules
+    stance: Stance
+    sizes: Sizes
+    pointed: Sequence[Box]
+    """Where the mouse pointer was, in either."""
+    equal: bool
+    """Whether the files hold the same pixels."""
+
+    @classmethod
+    def of(
+        cls, before: Page, after: Page, rules: Sequence[IgnoreRule], stance: Stance, marks: bool
+    ) -> "Pair":
+        assert before.bare
+        assert after.bare
+        given = before.bare, after.bare
+        old, new = (
+            it if screen is it.original else bare(screen, live=stance.live, marks=marks)
+            for it, screen in zip(given, at_one_scale(given[0].original, given[1].original), strict=True)
+        )
+        first, second = mended(old, new)
+        was, now = (it.original.box for it in given)
+        sizes = (was.width, was.height), (now.width, now.height)
+        pointed = old.pointed + new.pointed
+        equal = was == now and not cv2.norm(given[0].original.rgb, given[1].original.rgb, cv2.NORM_INF)
+        return cls(
+            before.showing(first),
+            after.showing(second),
+            Rules(rules, second.scale),
+            stance,
+            sizes,
+            pointed,
+            equal,
+        )
+
+    @property
+    def masks(self) -> tuple[list[Box], list[Box]]:
+        return (
+            [self.before.screen.from_file(mask) for mask in self.stance.masks_before],
+            [self.after.screen.from_file(mask) for mask in self.stance.masks_after],
+        )
+
+    @property
+    def resized(self) -> bool:
+        """Whether the page was laid out to another width."""
+        return abs(self.before.screen.box.width - self.after.screen.box.width) > SIZE_SLACK
+
+    def changed_area(self) -> Box | None:
+        before, after = self.before.screen, self.after.screen
+        if before.box != after.box:
+            return common(before.box, after.box)
+        delta = cv2.absdiff(before.rgb, after.rgb)
+        for old in self.masks[0]:
+            for new in self.masks[1]:
+                x0, y0, x1, y1 = common(common(old, new), after.box)
+                delta[y0:y1, x0:x1] = 0
+        flat = delta.reshape(after.box.height, -1)
+        x, y, width, height = cv2.boundingRect(cv2.threshold(flat, SAME_PIXEL, 1, cv2.THRESH_BINARY, flat)[1])
+        return Box(x // 3, y, (x + width + 2) // 3, y + height) if width else None
+
+    def without_caret(self, area: Box) -> "Pair":
+        old, new = without_caret(self.before.screen, self.after.screen, area)
+        return replace(self, before=self.before.showing(old), after=self.after.showing(new))
+
+    def near(self, area: Box) -> "Pair | None":
+        """The pair with only the pieces in the rows around an area, if those are not all of them."""
+        band, screen = grown(area, CONTEXT), self.after.screen.box
+        if self.before.screen.box != screen or band.height >= screen.height:
+            return None
+        top, bottom = max(band.y0, 0), band.y1
+        # Live mode has cut up each whole page already.
+        return self._limited_to(
+            *(
+                page.layout.between(top, bottom) if self.stance.live else layout_of(page.screen, top, bottom)
+                for page in (self.before, self.after)
+            )
+        )
+
+    def masked(self) -> "Pair":
+        return self._limited_to(self.before.layout, self.after.layout) if any(self.masks) else self
+
+    def varying(self, change: Change) -> Change:
+        return change
+
+    def _limited_to(self, old: Layout, new: Layout) -> "Pair":
+        before, after = (
+            self.before.limited_to(old.without(self.masks[0])),
+            self.after.limited_to(new.without(self.masks[1])),
+        )
+        return replace(self, before=before, after=after)

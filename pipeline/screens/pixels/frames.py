@@ -1,0 +1,106 @@
+"""Finds the filled or outlined box that holds a text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.screens.model import Box
+from pipeline.screens.pixels.screen import Pixels, Screen
+
+# The faintest edge of a control: a pale field on a white card, with no border.
+FRAME_EDGE = 6
+# A control pads its text by at most this many text heights. A text area leaves more room below.
+PADDING, TEXT_AREA = 2.4, 12
+# An edge is even along its length, to within this much noise.
+UNEVEN = 40
+# Text and icons differ from their fill by more than this.
+INK = 60
+# A border and its smoothing are no thicker than this.
+BORDER = 4
+# A fill whose channels differ by this much has a colour, however pale.
+TINT = 12
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The filled or outlined box that holds a text."""
+
+    box: Box
+    fill: Pixels
+    bordered: bool
+    surround: Pixels
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether the fill is a colour or a shade of its own, as a white card on a pale page is not."""
+        step = self.fill - self.surround
+        return bool(np.ptp(step) >= TINT or np.abs(step).max() > INK)
+
+
+def frame_around(screen: Screen, text: Box) -> Frame | None:
+    """Looks outward from a text for four edges that close a box of its own, as a table cell's do not."""
+    fill = screen.background(text)
+    reach = round(PADDING * max(text.height, 10))
+    span = (text.x0, min(text.x1, text.x0 + 60))
+    above = row_colours(screen, span, text.y0 - reach, text.y0, fill)[::-1]
+    below = row_colours(screen, span, text.y1, text.y1 + TEXT_AREA * text.height, fill)
+    up, down = first_step(above, fill), first_step(below, fill)
+    if up is None:
+        return None
+    if down is not None:
+        edge = below[down : down + BORDER + 1]
+    elif len(below) <= up + BORDER and np.ptp(fill) >= TINT:
+        # A coloured box that the foot of the screen cuts off. Its top edge stands in for the lost one.
+        down, edge = len(below), above[up : up + BORDER + 1]
+    else:
+        return None
+    y0, y1 = text.y0 - up, text.y1 + down
+    # Rows next to the text's own pass over other text in the frame. Being equally far in,
+    # both meet a rounded end at the same place.
+    inset = max(0, min(up, down) - 3)
+    rows = [y0 + inset, y1 - 1 - inset]
+    strips = screen.rgb[rows].astype(np.float32)
+    nearer = np.abs(strips - fill).max(axis=2).argmin(axis=0)
+    line = strips[nearer, np.arange(strips.shape[1])]
+    left, right = first_step(line[: text.x0][::-1], fill), first_step(line[text.x1 :], fill)
+    if left is None or right is None:
+        if down > reach or np.abs(edge[-1] - fill).max() < FRAME_EDGE:
+            return None
+        # A bar that runs to the edge of the screen.
+        left, right = text.x0 if left is None else left, len(line) - text.x1 if right is None else right
+        return Frame(Box(text.x0 - left, y0, text.x1 + right, y1), fill, False, edge[-1])
+    box = Box(text.x0 - left, y0, text.x1 + right, y1)
+    # A border stands out from both sides of it; a plain fill only steps from one colour to the next.
+    bordered = (np.minimum(np.abs(edge - fill).max(axis=1), np.abs(edge - edge[-1]).max(axis=1)) > 12).any()
+    frame = Frame(box, fill, bool(bordered), edge[-1])
+    if down > reach and not (bordered and left < 1.4 * text.height):
+        return None
+    return frame if frame.stands_out or not _is_cell(screen, box, fill) else None
+
+
+def row_colours(screen: Screen, span: tuple[int, int], top: int, bottom: int, fill: Pixels) -> Pixels:
+    """The colour of each row. A row of text, which has no one colour, counts as the fill."""
+    patch = np.sort(screen.rgb[max(top, 0) : max(bottom, 0), span[0] : span[1]], axis=1).astype(np.float32)
+    width = patch.shape[1]
+    uneven = (patch[:, width - 1 - width // 10] - patch[:, width // 10]).max(axis=1, keepdims=True) > UNEVEN
+    return np.where(uneven, fill, patch[:, width // 2])
+
+
+def first_step(colours: Pixels, fill: Pixels) -> int | None:
+    """How far a run of colours stays the fill. A gradient drifts, and an edge steps."""
+    previous = np.vstack([fill, fill, colours])[: len(colours)]
+    stepped = np.abs(colours - previous).max(axis=1, initial=0) >= FRAME_EDGE
+    found = np.flatnonzero(stepped & (np.abs(colours - fill).max(axis=1, initial=0) >= FRAME_EDGE))
+    return int(found[0]) if len(found) else None
+
+
+def _is_cell(screen: Screen, box: Box, fill: Pixels) -> bool:
+    """Whether the left edge carries on above or below, as in a table, a list or the head of a card."""
+    inside = screen.crop(Box(box.x0 - 2, box.y0 + box.height // 2, box.x0 + 1, box.y0 + box.height // 2 + 1))
+    if np.abs(inside - fill).max() < FRAME_EDGE:
+        return False
+    for y in (box.y0 - BORDER - 3, box.y1 + BORDER + 2):
+        row = screen.crop(Box(box.x0 - 2, y, box.x0 + 3, y + 1)).astype(np.float32)
+        if np.abs(row - row[:, -1:]).max() >= FRAME_EDGE and 0 <= y < screen.box.y1:
+            return True
+    return False

@@ -1,0 +1,95 @@
+"""Tells an error by its words and its look together. The more alarming the look, the less need be said."""
+
+import colorsys
+from typing import Literal
+
+import numpy as np
+
+from pipeline.screens.model import Box, ElementType
+from pipeline.screens.pixels.frames import INK, TINT, Frame, frame_around
+from pipeline.screens.pixels.screen import Pixels, Screen
+from pipeline.screens.read.trouble import FAILURE, GOOD_NEWS, OBJECTION
+
+# Hues in degrees. Red stops short of orange and of pink; amber runs on from it to yellow.
+RED, AMBER, GREEN = (-17, 17), (17, 58), (75, 170)
+# The least saturation of a tint, of coloured ink, and of a solid fill.
+TINTED, INKED, SOLID = 0.04, 0.35, 0.5
+# A message has at least this many letters and words. Fewer in red are a badge, a price or a link.
+MIN_LETTERS, SENTENCE = 5, 3
+# Unread writing is a sentence if it is this many times as long as it is tall.
+LONG = 4
+
+Tone = Literal["red ground", "red ink", "amber", "set apart"]
+
+
+def tone_of(screen: Screen, box: Box) -> Tone | None:
+    """How alarming a line looks, from its colours alone. Cheap enough to ask of every piece."""
+    fill = screen.background(box)
+    own = np.abs(fill - screen.paper).max() >= TINT / 2
+    if own and _is(fill, RED, TINTED):
+        return "red ground"
+    ink = _ink_colour(screen, box, fill)
+    if _is(ink, RED, INKED) and ink.max() > 90:
+        return "red ink"
+    if (own and _is(fill, AMBER, TINTED)) or _is(ink, AMBER, SOLID):
+        return "amber"
+    if not own or box.width < 2 * LONG * box.height or _is(fill, GREEN, TINTED):
+        return None
+    frame = frame_around(screen, box)
+    return "set apart" if frame and frame.stands_out else None
+
+
+def is_error(screen: Screen, box: Box, words: str | None, frame: Frame | None, drawn: ElementType) -> bool:
+    """`words` is None if they cannot be read. `drawn` is the type that it has otherwise."""
+    # A character of a wide script says about as much as two letters, and two of them make a word.
+    wide = sum(letter >= "\u2e80" and letter.isalpha() for letter in words or "")
+    if words is not None and wide + sum(letter.isalpha() for letter in words) < MIN_LETTERS - bool(wide):
+        return False
+    tone = tone_of(screen, box)
+    count = SENTENCE * (box.width > LONG * box.height) if words is None else len(words.split()) + wide // 2
+    if (
+        tone is None
+        or (drawn in ("badge", "button") and count < 2)
+        or (drawn == "badge" and count < SENTENCE)
+    ):
+        return False
+    good = bool(words and GOOD_NEWS.search(words))
+    if words and FAILURE.search(GOOD_NEWS.sub("", words)):
+        return True
+    if tone not in ("red ground", "red ink"):
+        return False
+    if words and count + (tone == "red ink") > 1 and OBJECTION.search(words):
+        return True
+    return tone == "red ground" and count >= SENTENCE and not good and _is_alert(screen, box, frame, drawn)
+
+
+def _is_alert(screen: Screen, box: Box, frame: Frame | None, drawn: ElementType) -> bool:
+    """Whether a red ground is there for this line, and is no row of a table, button or shop's headline."""
+    fill = screen.background(box)
+    solid = _is(fill, RED, SOLID) and fill.max() > 110
+    if frame is None:
+        return not solid and _is(_ink_colour(screen, box, fill), RED, INKED) and _alone(screen, box, 8)
+    if solid and drawn in ("button", "heading"):
+        return drawn == "button" and box.width > 3 * LONG * box.height > frame.box.width - box.width
+    return _alone(screen, box, (frame.box.x1 - box.x1) // box.height - 4)
+
+
+def _alone(screen: Screen, box: Box, heights: int) -> bool:
+    """Whether the row is mostly empty after a line. There may be a link, or a cross to close it."""
+    rest = screen.crop(box._replace(x0=box.x1, x1=box.x1 + max(heights, 1) * box.height))
+    drawn = np.abs(rest - screen.background(box)).max(axis=2) > INK
+    return bool(np.count_nonzero(drawn.any(axis=0) & ~drawn.all(axis=0)) < LONG * box.height)
+
+
+def _ink_colour(screen: Screen, box: Box, fill: Pixels) -> Pixels:
+    pixels = screen.crop(box).reshape(-1, 3)
+    contrast = np.abs(pixels - fill) @ np.ones(3, np.float32)
+    colour: Pixels = pixels[contrast >= 0.7 * contrast.max()].mean(axis=0)
+    return colour
+
+
+def _is(colour: Pixels, hues: tuple[int, int], saturation: float) -> bool:
+    channels = colour.tolist()
+    hue, strength, _ = colorsys.rgb_to_hsv(*channels)
+    in_range = (hue * 360 - hues[0]) % 360 <= hues[1] - hues[0]
+    return bool(in_range and strength >= saturation and max(channels) - min(channels) >= 10)
