@@ -6,7 +6,7 @@ from pipeline.screens.detect.regions import HALO, ONE_THING
 from pipeline.screens.explain.edits import Edit
 from pipeline.screens.explain.surfaces import pushed_out
 from pipeline.screens.model import Box
-from pipeline.screens.noise.model import NoiseModel
+from pipeline.screens.noise.model import PICTURE, NoiseModel
 from pipeline.screens.pixels.geometry import common, covered, grown, merged, shifted, touches, union
 from pipeline.screens.pixels.misfit import FILL_CHANGE, equal, recoloured
 from pipeline.screens.pixels.screen import Pixels
@@ -60,6 +60,10 @@ def changed_looks(
         for box in (common(match.there, after.box) for match in known)
         if box.area and not any(touches(box, region) for region in regions)
     ]
+    for line in (match.there for match in known if match.there.height <= PICTURE):
+        # A word that grew has pushed along every letter after it.
+        if len(parts := [box for box in regions if covered(box, grown(line, ONE_THING)) == 1]) > 2:
+            regions.append(union(parts))
     if noise.widespread or pairing.moving:
         # Another renderer, or a scroll, cuts the first and last line elsewhere.
         regions = [box for box in regions if box.height > HALO or (box.y0 > 0 and box.y1 < after.box.y1)]

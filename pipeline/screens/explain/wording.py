@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from pipeline.screens.detect.lines import Spot
+from pipeline.screens.detect.lines import Spot, same_stretch
 from pipeline.screens.explain.confirm import Pixelwise
 from pipeline.screens.explain.edits import Edit
 from pipeline.screens.explain.matcher import match
@@ -49,7 +49,7 @@ def wording(spots: list[Spot], pairing: Correspondence, pixels: Pixelwise) -> Wo
         elif pixels.reworded(old, new):
             edits.append(_narrowed(Edit(old, new, offset), old, new, pixels))
         else:
-            others.append((Match(old.box, new.box), True))
+            others.append((same_stretch(old.box, offset, new.box, pixels.noise), True))
     # OCR may read on one side what it misses on the other. Equal pixels are never a change.
     for old, offset in gone:
         if pairing.spoken_for(old.box, offset) or pixels.redrawn(Match(old.box, shifted(old.box, offset))):

@@ -23,7 +23,8 @@ BOLD, BOLD_IN_NOISE = 1.25, 1.42
 def restyled(a: Screen, box_a: Box, b: Screen, box_b: Box, *, noisy: bool) -> Style | None:
     """How a line that reads the same is set differently, if it is."""
     if (
-        min(box_a.width, box_b.width) < RUN
+        min(box_a.width, box_b.width) < max(RUN, max(box_a.width, box_b.width) / BOLD)
+        or abs(box_a.height - box_b.height) > BELOW + 1
         or np.abs(a.background(box_a) - b.background(box_b)).max() > FILL_CHANGE
     ):
         return None
@@ -53,7 +54,7 @@ def _line(ours: Pixels, theirs: Pixels) -> int | None:
     contrast = max(float(ours.max()), float(theirs.max()), FAINT)
     runs = cv2.erode((ours > 0.4 * contrast).view(np.uint8), kernel(RUN, 1), borderValue=0).view(bool)
     # The edge of a bar or a badge is in both, give or take a row.
-    edges = cv2.erode((theirs > 0.3 * contrast).view(np.uint8), kernel(2 * RUN - 1, 1), borderValue=0)
+    edges = cv2.erode((theirs > 0.6 * contrast).view(np.uint8), kernel(RUN, 1), borderValue=0)
     runs &= ~cv2.dilate(edges, kernel(2 * RUN - 1, 2 * BELOW - 1)).view(bool)
     runs[0] = runs[-BELOW:] = False
     if not runs.any():

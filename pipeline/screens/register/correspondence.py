@@ -66,7 +66,12 @@ class Correspondence:
         target, theirs = shifted(box, offset), self.back._boxes
         shared = np.minimum(theirs[:, 2:], target[2:]) - np.maximum(theirs[:, :2], target[:2])
         there = np.flatnonzero(shared.clip(0).prod(axis=1) > target.area / 2)
-        return any(abs(self.matches[index].offset.dy - offset.dy) > box.height / 2 for index in there)
+        claims = [self.matches[index].offset for index in there]
+        above = self.neighbours(box)[0] if claims else None
+        if above and not offset.still and abs(above.offset.dy - offset.dy) <= JITTER:
+            # In the midst of what moved, a cell that seems to have stayed is one that the rows repeat.
+            claims = [claim for claim in claims if not claim.still]
+        return any(abs(claim.dy - offset.dy) > box.height / 2 for claim in claims)
 
     def unmatched(self) -> list[Box]:
         taken = {match.here for match in self.matches}

@@ -2,7 +2,6 @@
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.sparse.csgraph import connected_components
 
 from pipeline.screens.model import Box, Change, fingerprint
 
@@ -18,6 +17,9 @@ def grouped(rows: list[tuple[Change, Box]], *, as_one: bool = False) -> list[Cha
     counted = [index for index, change in enumerate(changes) if change.drift in ("moderate", "severe")]
     if len(counted) < 2:
         return changes
+    # Imported here, since it takes as long as several comparisons and most pairs have one row.
+    from scipy.sparse.csgraph import connected_components
+
     x0, y0, x1, y1 = np.array([rows[index][1] for index in counted], np.int32).T
     kind = np.array([f"{changes[index].change} {changes[index].aspect}" for index in counted])
     severe = np.array([changes[index].drift == "severe" for index in counted])
