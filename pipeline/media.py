@@ -71,7 +71,7 @@ def opened(shot: Shot) -> "Iterator[Image.Image]":
     if kind is None:
         raise ImageError("not a PNG, JPEG, WebP or GIF image", shot.digest)
     try:
-        image = readers[kind](io.BytesIO(shot.data))
+        image = readers[kind](io.BytesIO(_without_text(shot.data) if kind == "image/png" else shot.data))
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError(f"{image.width}x{image.height}")
         yield image
@@ -82,3 +82,15 @@ def opened(shot: Shot) -> "Iterator[Image.Image]":
         raise
     except Exception as error:  # Pillow's parsers raise a dozen unrelated types on damaged bytes.
         raise ImageError(f"damaged {kind}: {error}", shot.digest) from error
+
+
+def _without_text(png: bytes) -> bytes:
+    """Tools keep whole documents in a PNG's text chunks, and Pillow refuses those past a megabyte."""
+    view, kept, start, at = memoryview(png), [], 0, 8
+    while at + 8 <= len(png):
+        end = at + 12 + int.from_bytes(view[at : at + 4], "big")
+        if view[at + 4 : at + 8] in (b"tEXt", b"zTXt", b"iTXt") and end <= len(png):
+            kept.append(view[start:at])
+            start = end
+        at = end
+    return b"".join([*kept, view[start:]]) if kept else png

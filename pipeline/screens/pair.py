@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
+from msgspec import structs
 
-from pipeline.screens.model import Box, Change, Stance
+from pipeline.screens.model import VARIES, Box, Change, Stance
 from pipeline.screens.noise.caret import without_caret
 from pipeline.screens.noise.ignore import Rules
 from pipeline.screens.noise.overlays import bare, mended
+from pipeline.screens.noise.passing import variations
 from pipeline.screens.page import Page
 from pipeline.screens.pixels.geometry import common, grown
 from pipeline.screens.pixels.misfit import SAME_PIXEL
 from pipeline.screens.pixels.pieces import Layout, layout_of
 from pipeline.screens.pixels.scale import at_one_scale
+from pipeline.screens.register.correspondence import Match
 from pipeline.screens.register.view import SIZE_SLACK
 from pipeline.screens.verdict.whole import Sizes
 from pipeline.settings import IgnoreRule
@@ -29,8 +32,8 @@ class Pair:
     rules: Rules
     stance: Stance
     sizes: Sizes
-    pointed: Sequence[Box]
-    """Where the mouse pointer was, in either."""
+    pointed: tuple[list[Box], list[Box]]
+    """Where the mouse pointer was, in each."""
     equal: bool
     """Whether the files hold the same pixels."""
 
@@ -48,7 +51,7 @@ class Pair:
         first, second = mended(old, new)
         was, now = (it.original.box for it in given)
         sizes = (was.width, was.height), (now.width, now.height)
-        pointed = old.pointed + new.pointed
+        pointed = old.pointed, new.pointed
         equal = was == now and not cv2.norm(given[0].original.rgb, given[1].original.rgb, cv2.NORM_INF)
         return cls(
             before.showing(first),
@@ -106,8 +109,16 @@ class Pair:
     def masked(self) -> "Pair":
         return self._limited_to(self.before.layout, self.after.layout) if any(self.masks) else self
 
-    def varying(self, change: Change) -> Change:
-        return change
+    def varying(self, rows: list[tuple[Change, Match]]) -> list[Change]:
+        """The rows, with those that only show focus, hover, a spinner or a status bar marked in live mode."""
+        asked = [row for row in rows if self.stance.live and row[0].drift == "moderate"]
+        places = [(match.here, match.there) for _, match in asked]
+        kinds = variations(self.before.screen, self.after.screen, places, self.pointed) if asked else []
+        found = {change: kind for (change, _), kind in zip(asked, kinds, strict=True) if kind}
+        return [
+            structs.replace(it, ignored_by=VARIES, variation=found[it]) if it in found else it
+            for it, _ in rows
+        ]
 
     def _limited_to(self, old: Layout, new: Layout) -> "Pair":
         before, after = (

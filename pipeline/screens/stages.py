@@ -20,7 +20,7 @@ from pipeline.screens.explain.wording import wording
 from pipeline.screens.model import Box, Change, ScreenDiff, fingerprint
 from pipeline.screens.noise.model import NoiseModel
 from pipeline.screens.pair import Pair
-from pipeline.screens.pixels.geometry import JITTER, STILL, covered, grown
+from pipeline.screens.pixels.geometry import JITTER, STILL, covered, grown, shifted
 from pipeline.screens.register.correspondence import Correspondence, Match
 from pipeline.screens.register.follow import track
 from pipeline.screens.register.view import View
@@ -123,8 +123,11 @@ def _changes(pair: Pair, pairing: Correspondence, area: Box) -> Outcome:
     found = differences(view, noise)
     told = _explained(found, view, noise, area, pair, rows)
 
-    placed = [(pair.varying(rows.of_edit(edit)), edit.place) for edit in told.edits]
-    placed += [(pair.varying(rows.of_look(look)), look.box) for look in told.looks]
+    listed = [(rows.of_edit(edit), edit.places) for edit in told.edits]
+    listed += [(rows.of_look(look), Match(shifted(look.box, -look.offset), look.box)) for look in told.looks]
+    placed = [
+        (change, places.there) for change, (_, places) in zip(pair.varying(listed), listed, strict=True)
+    ]
     hidden = [place for change, place in placed if change.ignored_by]
     moved = [it for it in told.unchanged if not it.offset.still and not _excused(it, hidden, pair)]
     crossed = found.left or found.entered or len(moved) > MAX_MOVED

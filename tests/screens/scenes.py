@@ -7,9 +7,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 
 def said(diff):
-    """The changes that count, as (change, before, after). A field gives its values."""
+    """The changes that count, as (change, before, after). A field gives its values, and a look nothing."""
     return [
-        (c.change, c.before_text, c.after_text)
+        ("visual", None, None)
+        if c.change == "visual"
+        else (c.change, c.before_text, c.after_text)
         if c.before_value is None and c.after_value is None
         else (c.change, c.before_value, c.after_value)
         for c in diff.changes

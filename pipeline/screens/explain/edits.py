@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pipeline.screens.model import Aspect, Box
 from pipeline.screens.pixels.geometry import STILL, Offset, shifted
 from pipeline.screens.read.source import Text
+from pipeline.screens.register.correspondence import Match
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Edit:
             return self.after.box
         assert self.before
         return shifted(self.before.box, self.offset)
+
+    @property
+    def places(self) -> Match:
+        return Match(self.before.box if self.before else shifted(self.place, -self.offset), self.place)
 
 
 @dataclass(frozen=True)

@@ -141,9 +141,3 @@ def _mask(screen: Screen, boxes: list[Box]) -> Pixels:
 
 def _doubled(box: Box) -> Box:
     return Box(*(2 * edge for edge in box))
-
-
-def without_marks(before: Screen, after: Screen) -> tuple[Screen, Screen]:
-    from pipeline.screens.noise.overlays import bare, mended
-
-    return mended(*(bare(screen, live=False, marks=True) for screen in (before, after)))

@@ -10,6 +10,7 @@ from pipeline.screens.noise.caret import MIN_HEIGHT
 from pipeline.screens.pixels.frames import frame_around
 from pipeline.screens.pixels.geometry import Offset, common, covered, grown, same_line, shifted
 from pipeline.screens.pixels.pieces import MIN_PIECE, Layout
+from pipeline.screens.read.cents import with_cents
 from pipeline.screens.read.legibility import CONFIDENT_ALONE, SQUARISH, is_foreign, is_text, tidy
 from pipeline.screens.read.source import Reading, Recogniser, Text
 from pipeline.screens.read.types import type_of
@@ -70,7 +71,7 @@ class Reader:
 
     def second_reading(self, text: Text) -> str:
         """The same line with another margin. A misreading seldom survives that, and the truth does."""
-        return tidy(self._read(text.box, MARGIN * 1.8).text)
+        return with_cents(self.screen.ink(text.box), tidy(self._read(text.box, MARGIN * 1.8).text))
 
     def _text(self, piece: Box) -> Text | None:
         if piece not in self._known:
@@ -83,7 +84,7 @@ class Reader:
         legible = not is_foreign(reading, self.screen, box)
         if legible and not is_text(reading, box):
             return None
-        words, frame = tidy(reading.text), frame_around(self.screen, box)
+        words, frame = with_cents(self.screen.ink(box), tidy(reading.text)), frame_around(self.screen, box)
         if words in ("O", "o"):
             # It passed as narrower than it is tall, which the letter is not.
             words = "0"
