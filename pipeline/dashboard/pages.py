@@ -1,47 +1,105 @@
-"""Writes the pages of a run."""
+"""Writes the pages of a run.
 
+Its folder stands alone. The one thing outside it that a page looks for is the list of nights, since a page
+is older than the nights that follow it.
+"""
+
+import json
+from datetime import UTC, datetime
 from functools import partial
 from importlib.resources import files
 from urllib.parse import quote
 
-from pipeline.dashboard import steps
-from pipeline.dashboard.chart import trend_chart
-from pipeline.dashboard.figures import gather
+from duckdb import DuckDBPyConnection
+
+from pipeline.dashboard import lists, overview, steps, tonight
+from pipeline.dashboard.agenda import draw_up
 from pipeline.dashboard.pictures import Pictures, copy_pictures
 from pipeline.dashboard.render import render
 from pipeline.dashboard.summary import Summary
+from pipeline.dashboard.wording import plural
 from pipeline.storage import Location
-from pipeline.warehouse.connection import engine, open_tables, ordered_runs
+from pipeline.warehouse.census import take_census
+from pipeline.warehouse.connection import read_runs, rows
+
+# Written last, and by no version whose pages cannot take a decision.
+_MARKER = "data/run.js"
 
 
-def write_pages(out: Location, summary: Summary, *, latest: bool) -> list[str]:
-    """Writes a run's folder and, for the `latest` run, the top page. Returns what could not be shown."""
-    top = out / "dashboard"
-    folder = top / "runs" / summary.run_id
-    with engine(out) as db:
-        open_tables(db, out)
-        history = ordered_runs(db)
-        figures = gather(db, out, history[: history.index(summary.run_id) + 1], folder / "index.html")
-        steps.choose_traces(db, with_pictures=figures.has_pictures)
-        pictures = copy_pictures(db, figures.stores, folder) if figures.has_pictures else Pictures()
-        pictures.register(db)
-        steps.write_trace_list(db, folder)
-        steps.write_steps(db, folder)
+def write_pages(
+    db: DuckDBPyConnection, out: Location, summary: Summary, history: list[str], *, latest: bool
+) -> list[str]:
+    """Writes the folder of the last run in `history` and, if it is the `latest`, the top page.
+
+    `list_findings` must have run on `db`. Returns what could not be shown.
+    """
+    folder = _folder(out, summary.run_id)
+    read_runs(db, out, history[-overview.TREND_RUNS :])
+    trend = overview.trend(db)
+    read_runs(db, out, history[-1:])
+    (run,) = rows(db, "select settings, blob_stores from runs")
+    settings = json.loads(run["settings"] or "{}")
+    # `--no-elements` promises to open no image.
+    with_pictures, minor_counts = settings.get("elements", True), settings.get("fail_on") == "minor"
+    stores = [Location(url) for url in json.loads(run["blob_stores"] or "[]")]
+    tonight.prepare(db)
+    agenda = draw_up(db, minor_counts=minor_counts)
+    steps.choose_traces(db, with_pictures=with_pictures)
+    pictures = copy_pictures(db, [*stores, out / "references"], folder) if with_pictures else Pictures()
+    pictures.register(db)
+    steps.write_steps(db, folder)
+    lists.write_trace_list(db, folder)
+    page = partial(
+        render,
+        run=summary,
+        trend=trend,
+        agenda=agenda,
+        with_pictures=with_pictures,
+        minor_counts=minor_counts,
+        pictures=pictures,
+        unsearched=lists.write_words(db, folder),
+        figures=overview.gather(db, minor_counts=minor_counts),
+    )
     for file in (files(__package__) / "static").iterdir():
-        (folder / file.name).write(file.read_bytes())
-    page = partial(render, run=summary, figures=figures, pictures=pictures, chart=trend_chart(figures.trend))
+        (folder / "static" / file.name).write(file.read_bytes())
     for name in ("traces.html", "trace.html"):
         (folder / name).write(page(name, root=""))
     (folder / "index.html").write(page("overview.html", root=""))
+    known = {
+        "id": summary.run_id,
+        "out": out.url,
+        "pictures": with_pictures,
+        "open": agenda.open,
+        "queue": agenda.queue,
+    }
+    (folder / _MARKER).write(f"const run = {json.dumps(known)};\n".encode())
     if latest:
-        (top / "index.html").write(page("overview.html", root=f"runs/{quote(summary.run_id)}/"))
-    return []
+        (out / "dashboard/index.html").write(page("overview.html", root=f"runs/{quote(summary.run_id)}/"))
+    return [_lost(summary.run_id, pictures.lost, stores)] if pictures.lost else []
 
 
 def has_pages(out: Location, run_id: str) -> bool:
-    """The overview is written last."""
-    return (out / "dashboard" / "runs" / run_id / "index.html").exists()
+    return (_folder(out, run_id) / _MARKER).exists()
 
 
 def write_nights(out: Location) -> None:
-    """Lists the runs that have pages, for the pages of every run to link to."""
+    """Lists the runs that have a folder, for the pages of every run to link to."""
+    folders = {folder.name for folder in (out / "dashboard/runs").children()}
+    nights = [
+        {"id": run_id, "finished": f"{datetime.fromtimestamp(known.run.finished / 1e6, UTC):%Y-%m-%d %H:%M}"}
+        for run_id, known in take_census(out).runs.items()
+        if run_id in folders
+    ]
+    (out / "dashboard/nights.js").write(f"receiveNights({json.dumps(nights)});\n".encode())
+
+
+def _folder(out: Location, run_id: str) -> Location:
+    return out / "dashboard/runs" / run_id
+
+
+def _lost(run_id: str, count: int, stores: list[Location]) -> str:
+    where = ", ".join(map(str, stores)) or "its traces"
+    return (
+        f"The pages of run {run_id} lack {plural(count, 'picture')}, not found in {where}. "
+        "Put the blobs back there, then run `pipeline report`."
+    )

@@ -1,49 +1,54 @@
 """Copies the screenshots that the pages show. None is decoded: the browser scales and crops them."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from pipeline.agentlog.blobs import ID_PREFIX
 from pipeline.agentlog.pictures import find_pictures
+from pipeline.dashboard.agenda import QUEUED
 from pipeline.media import media_type
 from pipeline.storage import Location
+from pipeline.warehouse.connection import Row, rows
 
 # Together these keep a run's folder small enough to upload as a CI artifact.
 MAX_PICTURES = 1_000
 MAX_PICTURE_BYTES = 100 * 2**20
-# The traces that are read first get their whole strip before the others get their first drift.
+# The traces that are read first get their whole strip before the others get the step that they open at.
 WHOLE_STRIPS = 10
-# How many images of a long trace are in memory at once.
-BATCH = 50
+# How many images are in memory at once. A trace that holds its images inline is read once for each batch.
+BATCH = 16
 
+# Both sides of a step stand together, so that a cap does not part them.
 _WANTED = f"""
     with urgent as (
         select *, case
-            when (trace, pair_index) in (
-                select (example_trace, example_pair_index) from listed_findings
-                where state = 'new' or state in ('recurring', 'flaky') and last_seen_runs_ago = 0
-            ) then 0
-            when rank <= {WHOLE_STRIPS} then 1
-            when pair_index = first_drift_index then 2
-            when drift <> 'none' then 3
-            else 4
-        end as urgency
-        from steps
+            when (trace, pair_index) in (select (trace, pair_index) from examples) then 0
+            when trace in (select trace from examples) and pair_index in (baseline_end, candidate_end) then 1
+            when (trace, pair_index) in (select (trace, pair_index) from agenda where place <= {QUEUED})
+                then 2
+            when rank <= {WHOLE_STRIPS} then 3
+            when pair_index = start then 4
+            when drift <> 'none' then 5
+            else 6
+        end as urgency,
+        starts_with(mime, 'image/') and element_status not in ('missing', 'corrupt', 'too_large', 'not_image')
+            as expected
+        from steps left join endings using (trace)
     ),
     sides as (
-        select urgency, rank, pair_index, baseline_blob_id as blob_id, baseline_path as path
-        from urgent join traces using (trace)
-        union all
-        select urgency, rank, pair_index, candidate_blob_id, candidate_path
+        select urgency, rank, pair_index, expected,
+            unnest([baseline_blob_id, candidate_blob_id]) as blob_id,
+            unnest([coalesce(partner_path, baseline_path), candidate_path]) as path
         from urgent join traces using (trace)
     ),
     blobs as (
         select distinct on (blob_id) * from sides where blob_id is not null order by urgency, rank, pair_index
     )
-    select blob_id, urgency, path, count(*) over ()
+    select blob_id, path, rank, expected, count(*) over () as total
     from blobs
     order by urgency, rank, pair_index, blob_id
     limit {MAX_PICTURES}"""
@@ -51,10 +56,14 @@ _WANTED = f"""
 
 @dataclass
 class Pictures:
-    """`files` maps a blob id to its file in the run's folder. `left_out` counts those past a cap."""
+    """`files` maps a blob id to its file in the run's folder, or to None if it was looked for in vain.
 
-    files: dict[str, str] = field(default_factory=dict)
+    `left_out` counts those past a cap, and `lost` those not found that the run did not already report.
+    """
+
+    files: dict[str, str | None] = field(default_factory=dict)
     left_out: int = 0
+    lost: int = 0
 
     def register(self, db: DuckDBPyConnection) -> None:
         columns = {"blob_id": list(self.files), "file": list(self.files.values())}
@@ -62,36 +71,45 @@ class Pictures:
 
 
 def copy_pictures(db: DuckDBPyConnection, stores: list[Location], folder: Location) -> Pictures:
-    """Copies the images of the view `steps`, the most needed first.
+    """Copies the images of the table `steps`, the most needed first.
 
-    Those that an earlier build copied stay, so a dashboard can be rebuilt after its archives are gone.
+    Those that an earlier build copied stay while there is room, so a dashboard outlives its archives.
     """
-    wanted = db.execute(_WANTED).fetchall()
-    pictures = Pictures(left_out=wanted[0][-1] - len(wanted) if wanted else 0)
-    sizes = _existing(folder / "images")
-    copied = {ID_PREFIX + name.partition(".")[0]: f"images/{name}" for name in sizes}
-    by_trace = defaultdict(list)
-    for blob_id, urgency, path, _ in wanted:
-        if blob_id in copied:
-            pictures.files[blob_id] = copied[blob_id]
+    wanted = rows(db, _WANTED)
+    found = folder.fs.find((folder / "images").url, detail=True)
+    sizes = {f"images/{Location(path).name}": info["size"] for path, info in found.items()}
+    copied = {ID_PREFIX + Location(name).name.partition(".")[0]: name for name in sizes}
+    pictures, room = Pictures(), MAX_PICTURE_BYTES
+    for row, data in _fetch(wanted, copied, stores):
+        blob_id, kind = row["blob_id"], media_type(data)
+        name = copied.get(blob_id) or (kind and f"images/{blob_id.removeprefix(ID_PREFIX)}.{kind[6:]}")
+        size = sizes.get(name, len(data)) if name else 0
+        if size > room:
+            break
+        if name and name not in sizes:
+            (folder / name).write(data)
+        pictures.files[blob_id] = name
+        pictures.lost += bool(row["expected"] and not name)
+        room -= size
+    for blob_id, name in copied.items():
+        if blob_id in pictures.files:
+            continue
+        if sizes[name] <= room and len(pictures.files) < MAX_PICTURES:
+            pictures.files[blob_id] = name
+            room -= sizes[name]
         else:
-            by_trace[urgency, path].append(blob_id)
-    room = MAX_PICTURE_BYTES - sum(sizes.values())
-    for (_, path), blob_ids in by_trace.items():
-        for start in range(0, len(blob_ids), BATCH):
-            batch = blob_ids[start : start + BATCH]
-            if room <= 0:
-                pictures.left_out += len(batch)
-                continue
-            for blob_id, data in find_pictures(batch, stores, [path]).items():
-                if kind := media_type(data):
-                    name = f"images/{blob_id.removeprefix(ID_PREFIX)}.{kind.removeprefix('image/')}"
-                    (folder / name).write(data)
-                    pictures.files[blob_id] = name
-                    room -= len(data)
+            (folder / name).remove()
+    pictures.left_out = max(0, wanted[0]["total"] - len(pictures.files)) if wanted else 0
     return pictures
 
 
-def _existing(folder: Location) -> dict[str, int]:
-    found = folder.fs.find(folder.url, detail=True)
-    return {Location(path).name: info["size"] for path, info in found.items()}
+def _fetch(wanted: list[Row], copied: dict[str, str], stores: list[Location]) -> Iterator[tuple[Row, bytes]]:
+    """Each row with its image. That is empty if it is copied already, or not to be found."""
+    for _, of_trace in groupby(wanted, lambda row: row["rank"]):
+        own = list(of_trace)
+        for start in range(0, len(own), BATCH):
+            batch = own[start : start + BATCH]
+            needed = [row for row in batch if row["blob_id"] not in copied]
+            paths = dict.fromkeys(row["path"] for row in needed if row["path"])
+            found = find_pictures([row["blob_id"] for row in needed], stores, paths) if needed else {}
+            yield from ((row, found.get(row["blob_id"], b"")) for row in batch)

@@ -37,6 +37,10 @@ def _shorten(text: str) -> str:
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 
 
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -47,7 +51,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(code=code_span, short=_shorten, plural=plural, number="{:,}".format)
+    environment.filters.update(
+        code=code_span, short=_shorten, sentence=_sentence, plural=plural, number="{:,}".format
+    )
     environment.globals.update(
         VERDICTS=summary.VERDICTS,
         STATES=summary.STATES,

@@ -132,4 +132,4 @@ def _finish(db: DuckDBPyConnection, census: Census, night: _Night) -> list[str]:
     night.summary = summarise.with_history(db, out, night.summary, census.until(run_id))
     night.has_history = True
     night.write()
-    return pages.write_pages(out, night.result(), latest=night.latest)
+    return pages.write_pages(db, out, night.result(), census.until(run_id), latest=night.latest)

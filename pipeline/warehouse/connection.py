@@ -67,12 +67,6 @@ def session(
         yield db
 
 
-def open_tables(db: DuckDBPyConnection, out: Location) -> None:
-    census = take_census(out)
-    _open(db, census, census.until(), VIEWS)
-    db.execute("drop view finding_history")
-
-
 def _open(db: DuckDBPyConnection, census: Census, run_ids: list[str], views: Iterable[str]) -> None:
     sources = list(census.sources(run_ids))
     if not census.out.is_local:

@@ -1,11 +1,9 @@
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture(scope="session")
@@ -18,25 +16,26 @@ def demo(tmp_path_factory):
     return out
 
 
+@pytest.fixture(scope="session")
+def nights(tmp_path_factory):
+    from tests.dashboard.scenes import three_nights
+
+    out = tmp_path_factory.mktemp("nights") / "it's #[1] *%20"
+    three_nights(out)
+    return out
+
+
 @pytest.fixture(scope="module")
 def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="needs the `dev` extra")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("needs Chromium on PATH")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+    from tests.dashboard.browsing import chromium
+
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def page(browser):
-    """Fails the test for any script error, failed load, dialog, or request that leaves the disk."""
-    faults = []
-    with browser.new_page(viewport={"width": 1440, "height": 900}, offline=True) as page:
-        page.set_default_timeout(10_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+    from tests.dashboard.browsing import watched_page
+
+    with watched_page(browser) as page:
         yield page
-    assert faults == []

@@ -1,128 +1,112 @@
 "use strict";
 
-// One trace as two film strips. The address says which trace and which pair: #trace=NAME&pair=INDEX.
+// One trace. The address says what is on show: #trace=NAME&pair=INDEX&finding=KEY, where the pair may be "endings".
 
+const traces = traceRows.map(readTrace);
 const details = new Map();
-const requested = new Set();
-let shown = null;
-let current = 0;
+const shown = { trace: undefined, detail: null, step: null, chosen: null, close: false };
 
-// The order of a step's array is set in steps.py.
-function readStep([index, drift, reason, severity, tier, hamming, cosine, status, mime, fingerprint, scroll, changes, changeCount, ...sides]) {
-  const side = ([index, action, file]) => ({ index, action, file });
-  return {
-    index, drift, reason, severity, tier, hamming, cosine, status, mime, fingerprint, scroll,
-    changes: changes ?? [], changeCount: changeCount ?? 0, baseline: side(sides), candidate: side(sides.slice(3)),
-  };
-}
-
+// Called by each data/steps-N.js.
 function receiveSteps(rows) {
-  for (const row of rows) {
-    details.set(row.trace, { ...row, steps: (row.steps ?? []).map(readStep).sort((a, b) => a.index - b.index) });
+  for (const row of rows) details.set(row.trace, row);
+}
+
+// The last screen of each side, as one step.
+function endings({ steps, ends }) {
+  const [before, after] = ends.map((index) => steps[index]);
+  if (!before || !after) return null;
+  return before === after ? after : { index: null, baseline: before.baseline, candidate: after.candidate, findings: [], finding_count: 0 };
+}
+
+// Where a trace ended elsewhere, the side that lacks a flagged step shows its own ending in its place.
+function screensOf(step, { elsewhere, endings }) {
+  const lacking = elsewhere && endings && !isDetour(step) && SIDES.find((side) => step[side].index === null);
+  return lacking ? (step.screens ??= { ...step, [lacking]: { ...endings[lacking], remark: "It ended here" } }) : step;
+}
+
+function show(step, chosen, close) {
+  const { trace, detail } = shown;
+  if (step !== shown.step) {
+    showStepWords(step, detail.steps.length);
+    showFindings(step, choose);
+    pointStrip(step);
   }
-  route();
+  Object.assign(shown, { step, chosen, close });
+  pointFindings(chosen);
+  showQueue(chosen);
+  showDecision(trace, chosen, detail.steps.some(({ findings }) => findings.some((each) => isOpen(each) && each.traces)));
+  showScreens(screensOf(step, detail), chosen, close);
+  byId("endings").ariaPressed = String(step === detail.endings);
+  byId("previous").disabled = step.index === 0;
+  byId("next").disabled = (step.index ?? Infinity) >= detail.steps.length - 1;
+  // Replaced, so that Back leaves the trace instead of walking through its steps.
+  history.replaceState(null, "", traceLink(trace.name, step.index ?? "endings", close ? chosen?.key : null));
 }
 
-function notice(title, text) {
-  byId("notices").append(element("p", { className: "warning" }, element("strong", {}, `${title} `), text));
+const counting = (step) => step.findings.filter((finding) => isOpen(finding) && groupOf(finding) === "");
+const openStep = (step) => step && show(step, counting(step)[0] ?? null, false);
+
+function choose(finding) {
+  show(shown.step, finding, true);
+  stage.scrollIntoView({ block: "nearest" });
 }
 
-function pointLink(id, href) {
-  if (href) byId(id).href = href;
-  else byId(id).removeAttribute("href");
-}
-
-function frame(trace, step) {
-  return element("a", { className: `frame ${step.drift}`, href: traceLink(trace.name, step.index) },
-    element("span", { className: "frame-head" }, String(step.index + 1), step.drift !== "none" && badge(step.drift)),
-    ...SIDES.map((side) => {
-      const action = (step[side].index !== null && step[side].action) || "";
-      return element("figure", {}, picture(step, side, { loading: "lazy" }), element("figcaption", { title: action }, action));
-    }));
-}
-
-function showProblems({ problems, problem_count: count }) {
-  for (const problem of problems ?? []) {
-    const place = [problem.path, problem.line && `line ${problem.line}`].filter(Boolean).join(", ");
-    byId("notices").append(element("p", { className: problem.incomplete ? "warning" : "warning mild" },
-      element("strong", {}, `${problem.code} `), problem.message, " ", element("span", { className: "muted" }, place)));
-  }
-  if (count > problems?.length) notice(`${number(count - problems.length)} more problems`, "are in the problems view.");
+// Through the step's list as far as it is unfolded, and on to the next step that has a change.
+function walk(direction) {
+  const listed = [...byId("findings").querySelectorAll(".finding:not(details:not([open]) *)")].map((button) => button.finding);
+  const near = shown.chosen && !shown.close ? shown.chosen : listed[listed.indexOf(shown.chosen) + direction];
+  if (near && (shown.close || placeOf(near, view.layers))) return choose(near);
+  const ahead = shown.detail.steps.filter((step) => counting(step).length && (step.index - (shown.step.index ?? Infinity)) * direction > 0);
+  const step = ahead.at(direction > 0 ? 0 : -1);
+  if (step) show(step, counting(step).at(direction > 0 ? 0 : -1), true);
 }
 
 function showTrace(trace, detail) {
-  const rank = traces.indexOf(trace);
-  document.title = `${trace.name} · Visual drift`;
-  byId("name").textContent = trace.name;
-  byId("summary").textContent = trace.summary;
-  byId("badges").replaceChildren(...verdictBadges(trace));
-  pointLink("previous-trace", traces[rank - 1] && traceLink(traces[rank - 1].name));
-  pointLink("next-trace", traces[rank + 1] && traceLink(traces[rank + 1].name));
-  if (!detail) {
-    notice("Its steps are left out.", "To stay small, the dashboard holds the steps of the worst traces only. The pairs and changes views hold them all.");
-    return;
+  Object.assign(shown, { trace, detail, step: null });
+  const name = trace?.name ?? address().get("trace");
+  document.title = `${name} · Visual drift`;
+  byId("name").textContent = name;
+  byId("outcome").title = byId("outcome").textContent = trace ? sentence(trace) : "This night has no trace of that name.";
+  fill(byId("badges"), ...(trace ? verdictBadges(trace) : []));
+  for (const [id, offset] of [["previous-trace", -1], ["next-trace", 1]]) {
+    const other = traces[trace?.rank + offset];
+    pointLink(id, other && traceLink(other.name));
   }
+  byId("work").classList.toggle("stepless", !detail?.steps.length);
+  for (const id of ["notices", "story", "decision"]) fill(byId(id));
+  showQueue(null);
+  if (trace?.file === null) notice("Its steps are left out.", "To stay small, the dashboard holds the steps of the worst traces only. The pairs and changes views hold them all.");
+  else if (trace && !detail) notice("A file is missing.", `Copy the whole dashboard folder, with data/steps-${trace.file}.js.`);
+  if (!detail) return;
+  detail.endings = endings(detail);
+  byId("endings").disabled = !detail.endings;
   showProblems(detail);
-  byId("strip").replaceChildren(...detail.steps.map((step) => frame(trace, step)));
+  showStory(detail);
+  showStrip(detail.steps, openStep);
 }
 
-function showStep(trace, { steps, first_drift_index: firstDrift }) {
-  const wanted = Number.parseInt(address().get("pair"), 10);
-  current = steps[wanted] ? wanted : firstDrift ?? 0;
-  const strip = byId("strip");
-  [...strip.children].forEach((frame, index) => { frame.ariaCurrent = index === current ? "step" : null; });
-  const chosen = strip.children[current];
-  strip.scrollLeft = chosen.offsetLeft - (strip.clientWidth - chosen.offsetWidth) / 2;
-  pointLink("previous", steps[current - 1] && traceLink(trace.name, current - 1));
-  pointLink("next", steps[current + 1] && traceLink(trace.name, current + 1));
-  // So that the address bar always holds a link to the very pair on show.
-  history.replaceState(null, "", traceLink(trace.name, current));
-  showPair(steps[current], steps.length);
-}
-
-function load(file) {
-  if (requested.has(file)) return;
-  requested.add(file);
-  const onerror = () => notice("A file is missing.", `Copy the whole dashboard folder, with data/steps-${file}.js.`);
-  document.head.append(element("script", { src: `data/steps-${file}.js`, onerror }));
-}
-
-function route() {
-  const name = address().get("trace");
-  const trace = name === null ? traces[0] : traces.find((trace) => trace.name === name);
+async function route() {
+  const wanted = address();
+  const trace = wanted.has("trace") ? traces.find(({ name }) => name === wanted.get("trace")) : traces[0];
+  if (trace && trace.file !== null && !details.has(trace.name)) await loadScript(`data/steps-${trace.file}.js`).catch(() => {});
+  if (String(wanted) !== String(address())) return;
   const detail = details.get(trace?.name);
-  if (trace && trace.file !== null && !detail) return load(trace.file);
-  byId("film").hidden = byId("pair").hidden = !detail?.steps.length;
-  if (trace !== shown) {
-    for (const id of ["notices", "summary", "badges"]) byId(id).replaceChildren();
-    if (trace) showTrace(trace, detail);
-    shown = trace;
-  }
-  if (!trace) byId("name").textContent = `This run has no trace named ${name}`;
-  else if (detail?.steps.length) showStep(trace, detail);
+  if (!trace || trace !== shown.trace) showTrace(trace, detail);
+  if (!detail?.steps.length) return;
+  const pair = wanted.get("pair");
+  const step = (pair === "endings" ? detail.endings : detail.steps[Number.parseInt(pair, 10)]) ?? detail.steps[detail.start] ?? detail.steps.at(-1);
+  show(step, step.findings.find(({ key }) => key === wanted.get("finding")) ?? counting(step)[0] ?? null, true);
 }
 
-function jumpToDrift(direction) {
-  const ahead = (details.get(shown?.name)?.steps ?? []).filter((step) => step.drift !== "none" && (step.index - current) * direction > 0);
-  if (ahead.length) location.href = traceLink(shown.name, ahead.at(direction > 0 ? 0 : -1).index);
-}
-
-for (const button of [byId("slider-mode"), byId("show-boxes")]) {
-  button.addEventListener("click", () => {
-    button.ariaPressed = String(button.ariaPressed !== "true");
-    route();
-  });
-}
-
-const KEYS = { ArrowLeft: "previous", ArrowRight: "next", k: "previous-trace", j: "next-trace", s: "slider-mode", b: "show-boxes" };
-
-addEventListener("keydown", (event) => {
-  const movesSlider = event.target.type === "range" && event.key.startsWith("Arrow");
-  if (event.ctrlKey || event.metaKey || event.altKey || movesSlider) return;
-  if (event.key === "n" || event.key === "p") jumpToDrift(event.key === "n" ? 1 : -1);
-  else if (event.key in KEYS) byId(KEYS[event.key]).click();
-  else return;
-  event.preventDefault();
-});
+byId("previous").onclick = () => openStep(shown.detail.steps[(shown.step.index ?? shown.detail.steps.length) - 1]);
+byId("next").onclick = () => openStep(shown.detail.steps[shown.step.index + 1]);
+byId("endings").onclick = () => openStep(shown.detail.endings);
+byId("previous-change").onclick = () => shown.step && walk(-1);
+byId("next-change").onclick = () => shown.step && walk(1);
+byId("close-up").onclick = () => show(shown.step, shown.chosen, !shown.close);
+byId("scale").onclick = () => shown.step && show(shown.step, shown.chosen, false);
+byId("help").onclick = () => byId("keys").showModal();
+stage.addEventListener("click", ({ target }) => !shown.close && !camera.dragged && target.finding && choose(target.finding));
 addEventListener("hashchange", route);
+if (decided?.then?.after) goOn(decided.then);
 route();

@@ -1,64 +1,95 @@
 "use strict";
 
+// The list of traces. Its filters, its order and its length are all in the address, so Back finds it as it was.
+
 // Enough rows to scroll through, and few enough to redraw on every key.
 const PAGE = 200;
 const SUGGESTED_TAGS = 500;
+// Filters that only a link sets, each with its test.
+const LINKED = {
+  cause: (trace, value) => trace.cause === value,
+  status: (trace, value) => trace.status === value,
+  checked: (trace) => trace.partly || ["incomplete", "unchecked"].includes(trace.verdict),
+  problem: (trace, value) => trace.problems.includes(value),
+};
+const byText = new Intl.Collator("en", { numeric: true }).compare;
+const ORDERS = {
+  verdict: (a, b) => a.rank - b.rank,
+  trace: (a, b) => byText(a.name, b.name),
+  outcome: (a, b) => byText(sentence(a), sentence(b)),
+  steps: (a, b) => b.drifted - a.drifted,
+};
 
+const traces = traceRows.map(readTrace);
+const changesOf = new Map(traceWords);
 const form = byId("filters");
 const verdictBoxes = [...form.elements.verdict];
 const knownTags = new Set(traces.flatMap((trace) => trace.tags));
 const fold = (text) => text.normalize("NFKC").toLowerCase();
-let matches = [];
+const amended = (changes) => fragment({ ...Object.fromEntries(address()), rows: null, ...changes });
+
+function amend(changes) {
+  history.replaceState(null, "", amended(changes));
+  list();
+}
 
 function row(trace) {
-  const tags = trace.tags.toSorted().map((tag) => (
-    element("a", { className: "tag", href: `#${new URLSearchParams({ tag })}` }, tag)
-  ));
+  const chip = (name) => (value) => element("a", { className: "tag", href: amended({ [name]: value }) }, value);
   return element("tr", {},
     element("td", {}, ...verdictBadges(trace)),
     element("td", { className: "text" },
-      element("a", { href: traceLink(trace.name) }, trace.name), element("p", {}, ...tags)),
-    element("td", { className: "text" }, trace.summary),
+      element("a", { className: "name", href: traceLink(trace.name) }, trace.name), element("p", {}, ...trace.tags.map(chip("tag")))),
+    element("td", { className: "text" }, (trace.outcome || trace.summary) && sentence(trace),
+      element("p", { className: "muted" }, trace.outcome && trace.summary), element("p", {}, ...trace.problems.map(chip("problem")))),
     element("td", { className: "number" }, trace.pairs && `${number(trace.drifted)} of ${number(trace.pairs)}`));
 }
 
-function showMore() {
-  const shown = byId("rows").children.length;
-  byId("rows").append(...matches.slice(shown, shown + PAGE).map(row));
-  byId("more").hidden = shown + PAGE >= matches.length;
-}
-
-function filter() {
-  const words = fold(form.elements.search.value).split(/\s+/);
-  const tag = form.elements.tag.value;
-  const verdicts = verdictBoxes.filter((box) => box.checked).map((box) => box.value);
+// Every filter but the verdicts, whose counts follow the rest.
+function matching(wanted) {
+  const words = fold(wanted.get("search") ?? "").split(/\s+/).filter(Boolean);
+  const tag = wanted.get("tag");
   // A whole tag matches only itself, so that suite=a does not bring suite=ab. Anything else matches a part.
   const fits = knownTags.has(tag) ? (own) => own === tag : (own) => fold(own).includes(fold(tag));
-  matches = traces.filter((trace) => {
-    trace.text ??= fold(`${trace.name} ${trace.summary}`);
-    return (!verdicts.length || verdicts.includes(trace.verdict))
-      && (!tag || trace.tags.some(fits))
-      && words.every((word) => trace.text.includes(word) || trace.fingerprints.split(" ").includes(word));
-  });
-  byId("matches").textContent = `${number(matches.length)} of ${number(traces.length)} traces`;
-  byId("rows").replaceChildren();
-  showMore();
-  return { search: form.elements.search.value, tag, verdict: verdicts.join(",") };
+  const linked = Object.entries(LINKED).filter(([name]) => wanted.has(name));
+  const text = (trace) => (trace.text ??= fold([trace.name, trace.outcome, trace.summary, ...trace.problems, changesOf.get(trace.name)].join(" ")));
+  return traces.filter((trace) => (!tag || trace.tags.some(fits))
+    && linked.every(([name, test]) => test(trace, wanted.get(name)))
+    && words.every((word) => text(trace).includes(word)));
+}
+
+function list() {
+  const wanted = address();
+  const counts = Map.groupBy(matching(wanted), (trace) => trace.verdict);
+  for (const box of verdictBoxes) box.nextElementSibling.textContent = number(counts.get(box.value)?.length ?? 0);
+  const verdicts = wanted.get("verdict")?.split(",") ?? [...counts.keys()];
+  const [, reversed, order] = wanted.get("sort")?.match(/^(-?)(trace|outcome|steps|verdict)$/) ?? [null, "", "verdict"];
+  const matches = verdicts.flatMap((verdict) => counts.get(verdict) ?? [])
+    .sort((a, b) => (reversed ? -1 : 1) * ORDERS[order](a, b) || a.rank - b.rank);
+  for (const button of document.querySelectorAll("th button")) {
+    button.parentNode.ariaSort = button.value === order ? (reversed ? "descending" : "ascending") : null;
+    button.onclick = () => amend({ sort: (button.value === order && !reversed ? "-" : "") + button.value });
+  }
+  const length = Number(wanted.get("rows")) || PAGE;
+  fill(byId("rows"), ...matches.slice(0, length).map(row));
+  Object.assign(byId("more"), { hidden: length >= matches.length, onclick: () => amend({ rows: length + PAGE }) });
+  fill(byId("matches"), `${number(matches.length)} of ${plural(traces.length, "trace")}`,
+    ...Object.keys(LINKED).filter((name) => wanted.has(name)).map((name) => (
+      element("a", { className: "button", href: amended({ [name]: null }), title: "Remove this filter" }, `${name}: ${wanted.get(name)} ✕`))));
 }
 
 function readAddress() {
   const wanted = address();
-  form.elements.search.value = wanted.get("search") ?? "";
-  form.elements.tag.value = wanted.get("tag") ?? "";
+  for (const name of ["search", "tag"]) form.elements[name].value = wanted.get(name) ?? "";
   for (const box of verdictBoxes) box.checked = (wanted.get("verdict") ?? "").split(",").includes(box.value);
-  filter();
+  list();
 }
 
 form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("input", () => {
-  history.replaceState(null, "", `#${new URLSearchParams(Object.entries(filter()).filter(([, value]) => value))}`);
-});
-byId("more").addEventListener("click", showMore);
-byId("known-tags").append(...[...knownTags].sort().slice(0, SUGGESTED_TAGS).map((value) => element("option", { value })));
+form.addEventListener("input", () => amend({
+  search: form.elements.search.value,
+  tag: form.elements.tag.value,
+  verdict: verdictBoxes.filter((box) => box.checked).map((box) => box.value).join(","),
+}));
+fill(byId("known-tags"), ...[...knownTags].sort().slice(0, SUGGESTED_TAGS).map((value) => element("option", { value })));
 addEventListener("hashchange", readAddress);
 readAddress();

@@ -1,0 +1,39 @@
+"use strict";
+
+// The links to other nights. They are made here, because a page is older than the nights that follow it.
+
+function nightLink(id, page = "index.html") {
+  return `${root}../${encodeURIComponent(id)}/${page}`;
+}
+
+// The same trace or filter on another night. A step's number would mean another step there.
+function samePlace(id) {
+  const page = location.pathname.split("/").pop();
+  if (page === "trace.html") return nightLink(id, page + fragment({ trace: address().get("trace") }));
+  return nightLink(id, page === "traces.html" ? page + location.hash : undefined);
+}
+
+// Called by nights.js with every run that has pages, oldest first.
+function receiveNights(nights) {
+  const at = nights.findIndex(({ id }) => id === run.id);
+  if (at < 0) return;
+  const known = new Set(nights.map(({ id }) => id));
+  for (const link of document.querySelectorAll("a[data-night]")) {
+    if (known.has(link.dataset.night)) link.href = nightLink(link.dataset.night, link.dataset.page);
+  }
+  const go = (id) => { location.href = samePlace(id); };
+  const neighbour = (night, sign, ariaLabel, key) => {
+    const button = element("button", { ariaLabel, title: `${ariaLabel} (${key})`, disabled: !night, onclick: () => go(night.id) }, sign);
+    button.dataset.key = key;
+    return button;
+  };
+  const options = nights.map(({ id, finished }) => element("option", { value: id, defaultSelected: id === run.id }, `${id} · ${finished}`));
+  const list = element("select", { ariaLabel: "Night", onchange: () => go(list.value) }, ...options.reverse());
+  addEventListener("pageshow", () => { list.value = run.id; });
+  fill(byId("switcher"),
+    at < nights.length - 1 && element("a", { id: "newer", href: nightLink(nights.at(-1).id) }, "A newer night exists"),
+    neighbour(nights[at - 1], "‹", "Earlier night", "["), list, neighbour(nights[at + 1], "›", "Later night", "]"));
+}
+
+// A run's folder that was copied alone has no list above it.
+if (root || new URL("..", location).pathname.endsWith("/runs/")) loadScript(`${root}../../nights.js`).catch(() => {});
