@@ -80,7 +80,8 @@ def draw_up(db: DuckDBPyConnection, *, minor_counts: bool) -> Agenda:
             from cases
         ),
         chosen as (
-            select *, not one_sided and row_number() over (order by one_sided, turn, company) <= {CASES} as listed
+            select *,
+                not one_sided and row_number() over (order by one_sided, turn, company) <= {CASES} as listed
             from ranked
         )
         select counting.* replace (chosen.cause as cause), in_case, listed, row_number() over (
