@@ -9,6 +9,7 @@ from PIL import Image
 
 from pipeline.adhoc.results import ElementChange, Pictures, ScreenshotDiff
 from pipeline.agentlog.store import MAX_IMAGE_BYTES
+from pipeline.baseline.tolerance import without_evidence
 from pipeline.compare.decided import decided_diff
 from pipeline.decisions.model import Decisions
 from pipeline.errors import InputError
@@ -45,7 +46,7 @@ def diff_screenshots(
         raise InputError(
             f"{(after if error.digest == after.shot.digest else before).name}: {error}"
         ) from error
-    screens = decided_diff(seen.diff, decisions)
+    screens = decided_diff(without_evidence(seen.diff) if stance.live else seen.diff, decisions)
     if screens.unreadable:
         log.warning(
             "Some text is in a script that no model reads. Name its language in `[screens] languages`."

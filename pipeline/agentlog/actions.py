@@ -49,7 +49,9 @@ def actions_in(block: Any) -> list[Action]:
     match block:
         case {"type": "tool_use", "name": str(name)}:
             return [Action.of(name, block.get("input", {}))]
-        case {"type": "function_call", "name": str(name), "arguments": str(text)}:
+        case {"type": "function_call", "name": str(name), "arguments": str(text)} | {
+            "function": {"name": str(name), "arguments": str(text)}
+        }:
             try:
                 return [Action.of(name, msgspec.json.decode(text))]
             except ValueError:

@@ -101,10 +101,11 @@
     const role = owner.role !== "alert" && ROLES.find(([, selector]) => node.matches(selector))?.[0];
     if (role) owner = { role, node };
     else if (style.display !== "inline") owner = { ...owner };
+    const folded = node.matches("details:not([open])") || style.contentVisibility === "hidden";
     const slotted = node.assignedNodes?.();
     for (const child of slotted?.length ? slotted : (node.shadowRoot || node).childNodes) {
       if (child.nodeType === Node.ELEMENT_NODE) visit(child, owner);
-      else if (child.nodeType === Node.TEXT_NODE && shown && !dotted(style) && child.data.trim())
+      else if (child.nodeType === Node.TEXT_NODE && shown && !folded && !dotted(style) && child.data.trim())
         for (const [text, rect] of lines(child)) if (inView(rect)) addText(cased(text, style), rect, owner);
     }
   }

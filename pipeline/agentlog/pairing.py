@@ -10,11 +10,10 @@ from itertools import zip_longest
 from msgspec import Struct
 
 from pipeline.agentlog.blobs import REDACTION
-from pipeline.agentlog.files import TraceFile, path_key, printable, trace_file
+from pipeline.agentlog.files import TraceFile, path_key, printable
 from pipeline.agentlog.problems import Problem, Refusal
 from pipeline.agentlog.reader import tags_of
 from pipeline.agentlog.records import decode_json, read_records
-from pipeline.storage import Location
 
 # Reading a first line is all waiting, in a bucket.
 _HEADER_THREADS = 16
@@ -60,10 +59,6 @@ def pair_traces(baselines: Sequence[Archive], candidate: Archive, pair_by: str) 
                 name = f"{key} ({copy})"
             pairs[name] = TracePair(name, before, after, fault, earlier)
     return [pairs[name] for name in sorted(pairs)]
-
-
-def pair_files(before: Location, after: Location) -> TracePair:
-    return TracePair(path_key(after.name), trace_file(before), trace_file(after))
 
 
 def _keys(files: Archive, pair_by: str) -> list[str | None]:

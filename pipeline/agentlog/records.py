@@ -119,5 +119,5 @@ def _cut(number: int) -> Problem:
 
 
 def _not_a_trace(cause: str, first: Problem) -> Refusal:
-    message = f"{cause}. A trace is UTF-8, with one whole JSON object a line, each with a `kind`."
+    message = f"{cause}. A trace is UTF-8: one JSON object with a `kind` a line, each ended by LF."
     return Refusal("not_a_trace", message, first.line)

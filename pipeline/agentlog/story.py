@@ -22,13 +22,18 @@ _STATUSES = {"success": True, "failure": False}
 _MARKED_ANSWER = re.compile(r"^(?:Action: *ANSWER[;: ]|Final Answer:)(.+)", re.MULTILINE | re.DOTALL)
 
 
-class _Text(msgspec.Struct, tag="text", tag_field="type", gc=False):
+class _Text(msgspec.Struct, tag="text", tag_field="type", forbid_unknown_fields=True, gc=False):
     text: str
 
 
-class _PlainReply(msgspec.Struct, gc=False):
+class _PlainReply(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    """As Shadow writes one. Any further field may hold an image or a call."""
+
     content: list[_Text]
     stop_reason: str | None = None
+    model: msgspec.Raw = msgspec.Raw()
+    latency_ms: msgspec.Raw = msgspec.Raw()
+    usage: msgspec.Raw = msgspec.Raw()
 
 
 _decode_plain_reply = msgspec.json.Decoder(_PlainReply).decode
@@ -77,7 +82,8 @@ class Story:
         content = fields.get("content") or fields.get("output")
         self._asked = [
             (block.get("call_id") or block.get("id"), action)
-            for block in (content if isinstance(content, list) else ())
+            for blocks in (content, fields.get("tool_calls"))
+            for block in (blocks if isinstance(blocks, list) else ())
             for action in actions_in(block)
         ]
         for _, action in self._asked:

@@ -16,9 +16,10 @@ _SCREENSHOT = r"screenshot_step_\d+\.(png|jpg)"
 def find(folders: list[Folder], forced: bool) -> Iterator[Result | LeftOut]:
     sure = forced or any(folder.files.keys() & {_SUMMARY, _ARGUMENTS} for folder in folders)
     for folder in folders:
-        if folder.files.keys() & {_SUMMARY, _ARGUMENTS} or (sure and folder.named(_SCREENSHOT)):
+        if sure and folder.holds(_SCREENSHOT, _SUMMARY, _ARGUMENTS):
             screenshots = folder.take(_SCREENSHOT)
             marked = len(folder.take(r"screenshot_som_step_\d+\.(png|jpg)"))
+            yield LeftOut("images that are no step", len(folder.take_images()))
             pickles = len(folder.named(r".*\.pkl(\.gz)?"))
             if folder.path.rpartition("/")[2].startswith("_"):
                 yield LeftOut("experiments that were run again")

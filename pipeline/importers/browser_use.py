@@ -51,7 +51,7 @@ def _read(file: Path) -> Iterator[Event]:
     for step, made in zip(steps, moves, strict=True):
         state, start = step["state"], (step.get("metadata") or {}).get("step_start_time")
         at = datetime.fromtimestamp(start, UTC) if start else None
-        about = {"url": passwords.hidden_in(state.get("url")), "title": state.get("title"), "at": at}
+        about = passwords.hidden_in({"url": state.get("url"), "title": state.get("title"), "at": at})
         if state.get("screenshot"):
             yield Screen(base64.b64decode(state["screenshot"].rpartition(",")[2]), "screenshot.png", **about)
         elif not (path := state.get("screenshot_path")):

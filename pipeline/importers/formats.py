@@ -111,7 +111,7 @@ def _folders(src: Path) -> tuple[list[Folder], list[Result]]:
     lost = []
     try:
         for path, entry in walk(str(src)):
-            if "/." in f"/{path}" or path.startswith("__MACOSX/"):
+            if "/." in f"/{path}":
                 continue
             if is_out_of_reach(entry) and not entry.name.lower().endswith((*IMAGE_EXTENSIONS, ".zip")):
                 lost.append(Result(path, partial(iter, [damage(path, why_out_of_reach(entry.path))])))

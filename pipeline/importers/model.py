@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 IMAGE_EXTENSIONS = (".png", ".jpg", ".jpeg", ".webp", ".gif")
+_IMAGE = f".*({'|'.join(map(re.escape, IMAGE_EXTENSIONS))})"
 
 
 class Task(NamedTuple):
@@ -74,7 +75,11 @@ class Folder:
         return [name for name in self.files if re.fullmatch(pattern, name, re.IGNORECASE | re.DOTALL)]
 
     def take_images(self) -> list[Path]:
-        return self.take(f".*({'|'.join(map(re.escape, IMAGE_EXTENSIONS))})")
+        return self.take(_IMAGE)
+
+    def holds(self, screenshot: str, *names: str) -> bool:
+        """A file with a common name counts only where it would not claim a plain folder of screenshots."""
+        return bool(self.named(screenshot) or (self.files.keys() & names and not self.named(_IMAGE)))
 
     def path_of(self, file: Path, usual_name: str) -> str:
         """A file with the tool's usual name is known by its folder, and any other by its own name."""

@@ -23,7 +23,7 @@ Row = dict[str, Any]
 def find(folders: list[Folder], forced: bool) -> Iterator[Result]:
     sure = forced or any(_LOG in folder.files for folder in folders)
     for folder in folders:
-        if _LOG in folder.files or folder.named(_SCREENSHOT) or (sure and _SCORE in folder.files):
+        if _LOG in folder.files or folder.named(_SCREENSHOT) or (sure and folder.holds(_SCREENSHOT, _SCORE)):
             images = {file.name: file for file in folder.take_images()}
             rows, faults = _rows(folder.files.get(_LOG), images)
             unlisted = len(images.keys() - {str(row.get("screenshot_file")) for row in rows})

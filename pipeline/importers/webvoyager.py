@@ -22,13 +22,13 @@ _PARTS = re.compile(r"(?P<name>\w+) *(?:\[?(?P<element>\d+|WINDOW)\b\]?)?[;: ]*(
 _ANSWER = re.compile(r"ANSWER[;: ]+(.*)", re.DOTALL)
 
 
-def find(folders: list[Folder], forced: bool) -> Iterator[Result]:
+def find(folders: list[Folder], forced: bool) -> Iterator[Result | LeftOut]:
     # The messages are written last, so a task that crashed has only its screenshots and its log.
     sure = forced or any(_MESSAGES in folder.files for folder in folders)
     for folder in folders:
-        if _MESSAGES in folder.files or (sure and (folder.named(_SCREENSHOT) or "agent.log" in folder.files)):
+        if _MESSAGES in folder.files or (sure and folder.holds(_SCREENSHOT, "agent.log")):
             yield Result(folder.path, partial(_read, folder.files.get(_MESSAGES), folder.take(_SCREENSHOT)))
-            folder.take_images()
+            yield LeftOut("images that are no step", len(folder.take_images()))
 
 
 def _read(file: Path | None, screenshots: list[Path]) -> Iterator[Event]:

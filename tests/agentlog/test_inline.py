@@ -132,6 +132,10 @@ def test_a_shared_pdf_does_not_hide_inline_screenshots_that_differ(archive):
     assert pick(result.pairs, "drift") == ["none", "moderate"]
 
 
+def test_an_image_beside_a_replys_text_is_found(seen):
+    assert seen([record("chat_response", ANSWER["payload"] | {"images": [inline(SCREENS["A"])]})]) == "A"
+
+
 def test_an_image_is_found_wherever_it_enters_a_long_history(seen):
     talk = [{"role": "user", "content": "and so on " * 40}] * 6
     for at in range(len(talk) + 1):

@@ -9,9 +9,7 @@ from shadow.v02_records import BlobStore, compute_phash_dhash64
 
 from pipeline.agentlog.reader import read_trace
 from pipeline.agentlog.recorder import Recorder, content_id
-from pipeline.errors import InputError
-from pipeline.importers.pack import pack
-from tests.compare.archive import blob_id, compare, pick, screen
+from tests.compare.archive import blob_id, screen
 
 HOME, CART = screen("Home"), screen("Cart", "Two lamps", "One shade")
 
@@ -91,30 +89,32 @@ def test_an_unusable_embedding_is_refused(tmp_path, options, cause):
     assert ids(tmp_path / "run.agentlog") == []
 
 
-def test_pack_makes_one_trace_a_folder_in_natural_order(archive):
-    shots = {f"step_{n}.PNG": screen(str(n)) for n in (1, 2, 10)}
-    for name, data in (shots | {"log.txt": b"", "._step_1.png": b""}).items():
-        archive.write(f"src/site/task [1]/{name}", data)
-    archive.write("src/cover.png", HOME)
-    out = archive.root / "out"
-    assert pack(archive.root / "src", out) == {"src": 1, "site/task [1]": 3}
-    assert sorted(path.name for path in out.iterdir()) == ["blobs", "site", "src.agentlog"]
-    assert ids(out / "site/task [1].agentlog") == list(map(blob_id, shots.values()))
-    diff = multimodal_diff(parsed(out / "src.agentlog"), parsed(out / "site/task [1].agentlog"))
-    assert (diff.candidate_blob_count, diff.deltas[0].cheap_tier["algo"]) == (3, "dhash64")
+def test_a_task_an_outcome_a_url_and_elements_are_read_back(tmp_path):
+    with Recorder(tmp_path / "run.agentlog", task="Buy a lamp") as recorder:
+        recorder.record_action("click", {"x": np.int64(3), "scale": 1e-7})
+        element = {"role": "button", "text": "Pay", "box": np.array([1, 2, 30.2, 40])}
+        recorder.record_blob(HOME, url="https://shop.test/", elements=[element])
+        recorder.record_outcome(answer="42.00")
+        recorder.record_outcome(success=False)
+    trace, records = read_trace(str(tmp_path / "run.agentlog")), parsed(tmp_path / "run.agentlog")
+    assert (trace.task, trace.answer, trace.success) == ("Buy a lamp", "42.00", False)
+    assert trace.blobs[0].url == "https://shop.test/"
+    assert trace.blobs[0].elements == b'[{"role":"button","text":"Pay","box":[1,2,30,40]}]'
+    assert [one["id"] for one in records] == [_core.content_id(one["payload"]) for one in records]
 
 
-def test_a_damaged_screenshot_is_packed_and_then_reported(archive):
-    archive.write("src/task/1.png", HOME[:200])
-    for side in ("baseline", "candidate"):
-        pack(archive.root / "src", archive.root / side)
-    result = compare(archive.root, [archive.root / "baseline/blobs"])
-    assert pick(result.problems, "code", incomplete=True) == ["blob_corrupt"] * 2
-    assert pick(result.traces, "drift") == [None]
-
-
-def test_pack_refuses_a_folder_without_screenshots(tmp_path):
-    for src, cause in ((tmp_path, "no PNG"), (tmp_path / "absent", "cannot list")):
-        with pytest.raises(InputError, match=cause):
-            pack(src, tmp_path / "out")
-    assert not (tmp_path / "out").exists()
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda log: log.record_action("click", "a string"), "must map names to values"),
+        (lambda log: log.record_action(None), "`name` must be a str"),
+        (lambda log: log.record_action("click", {"on": object()}), "cannot be recorded"),
+        (lambda log: log.record_outcome(success="yes"), "`success` must be a bool"),
+        (lambda log: log.record_blob(HOME, elements=[{"text": "Pay"}]), "needs a `role`"),
+        (lambda log: log.record_page(HOME), "must be a Playwright page"),
+    ],
+)
+def test_a_wrong_argument_is_named_and_writes_nothing(tmp_path, call, words):
+    with Recorder(tmp_path / "run.agentlog") as log, pytest.raises((TypeError, ValueError), match=words):
+        call(log)
+    assert len(parsed(tmp_path / "run.agentlog")) == 1

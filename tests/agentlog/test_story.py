@@ -71,6 +71,16 @@ ENDINGS = {
     "the only reply": ([calls("click"), SHOT, says("It costs 42.")], "It costs 42.", None),
     "a reply that was cut off": ([asks("click"), SHOT, says("It co", "max_tokens")], None, None),
     "a reply and then a call": ([asks("click"), says("Let me look."), calls("click"), SHOT], None, None),
+    "a reply with a call beside it": (
+        [
+            record(
+                "chat_response",
+                {"content": "So.", "tool_calls": [{"function": {"name": "go", "arguments": "{}"}}]},
+            )
+        ],
+        None,
+        None,
+    ),
     "moves made in words": ([says("click 3"), SHOT, says("click 4")], None, None),
     "moves parsed into calls": ([says("click 3"), calls("click"), SHOT, says("click 4")], None, None),
     "a marked answer": ([says("click 3"), SHOT, says("Thought: so.\nAction: ANSWER; 42\n")], "42", None),
