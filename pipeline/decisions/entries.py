@@ -83,8 +83,7 @@ def tidy(fingerprint: str) -> str:
 
 def digests(entry: Entry) -> list[str]:
     """The screens that an entry needs."""
-    place = [entry.place.image] if isinstance(entry, Varying) else []
-    return [*place, *(seen.image for seen in entry.covers.screens)]
+    return [entry.place.image] if isinstance(entry, Varying) else [one.image for one in entry.covers.screens]
 
 
 def in_force(entries: Entries, images: dict[str, str]) -> Decisions:

@@ -6,7 +6,7 @@ import os
 import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from datetime import date
+from datetime import datetime
 
 import msgspec
 from msgspec.structs import replace
@@ -73,7 +73,7 @@ def add(file: Location, new: Sequence[Entry]) -> None:
     text = _text(file)
     _parse(text, file)
     for name, kind in (("accepted", Entry), ("varies", Varying)):
-        tables = [msgspec.to_builtins(entry, builtin_types=(date,)) for entry in new if type(entry) is kind]
+        tables = [msgspec.to_builtins(entry, builtin_types=(datetime,)) for entry in new if type(entry) is kind]
         text = editing.appended(text, name, tables) if tables else text
     _write(file, text)
 

@@ -40,12 +40,7 @@ def acceptance(
     if any(not entry.covers.screens and (entry.covers_error or not error) for entry in reaching):
         return None
     known = {seen for entry in held for seen in entry.covers.screens}
-    screens = [
-        Seen(row.trace, row.candidate_index, row.candidate_blob_id.removeprefix(ID_PREFIX))
-        for row in rows
-        if row.kind in WITH_REFERENCE and row.candidate_index is not None
-        if row.candidate_blob_id and is_blob_id(row.candidate_blob_id)
-    ]
+    screens = _screens([row for row in rows if row.kind in WITH_REFERENCE])
     # One that was found equal to an accepted screen must not become one: it may hold an open change.
     settled = {(row.trace, row.candidate_index) for row in rows if row.decided}
     fresh = tuple(seen for seen in screens if seen not in known and (seen.trace, seen.step) not in settled)
@@ -94,6 +89,7 @@ def mark(
     covers = Covers(
         traces=tuple(sorted({row.trace for row in (*rows, *alike)})),
         changes=tuple(sorted({row.fingerprint for row in (*rows, *alike)} - {name})),
+        screens=_screens([*rows, *alike]),
     )
     return Varying(fingerprint=name, change=described(rows), covers=covers, place=place, **signed)
 
@@ -102,6 +98,15 @@ def described(rows: Sequence[Sighted]) -> str:
     words = list(dict.fromkeys(row.description for row in rows))
     is_region = len({row.fingerprint for row in rows}) > 1
     return words[0] + (f", and {len(words) - 1} more beside it" if is_region and len(words) > 1 else "")
+
+
+def _screens(rows: Sequence[Sighted]) -> tuple[Seen, ...]:
+    found = (
+        Seen(row.trace, row.candidate_index, row.candidate_blob_id.removeprefix(ID_PREFIX))
+        for row in rows
+        if row.candidate_index is not None and row.candidate_blob_id and is_blob_id(row.candidate_blob_id)
+    )
+    return tuple(dict.fromkeys(found))
 
 
 def _words(row: Sighted) -> str | None:

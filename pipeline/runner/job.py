@@ -13,6 +13,7 @@ from itertools import pairwise
 import msgspec
 
 import pipeline
+from pipeline.baseline.sources import reading
 from pipeline.decisions.file import accepted_file
 from pipeline.errors import PipelineError
 from pipeline.runner.dispatch import ShardRunner, for_each
@@ -58,6 +59,7 @@ def run_job(job: Job, progress: Progress, meanwhile: Callable[[], None]) -> str:
         executor = _executor(settings)
         stack.callback(executor.stop)
         with storage_errors("Cannot read the archives", "Nothing was published."):
+            stack.enter_context(reading(job.baselines))
             plan = make_plan(job.baselines, job.candidate, job.blobs, settings, job.out)
         plan_seconds = time.perf_counter() - clock
         advice = "Nothing was published; earlier runs are unharmed. Mend that, and the same command resumes."

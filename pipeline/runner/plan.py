@@ -14,7 +14,7 @@ import pipeline
 from pipeline.agentlog.files import TraceFile, find_traces
 from pipeline.agentlog.pairing import TracePair, pair_traces
 from pipeline.agentlog.store import find_stores
-from pipeline.baseline.sources import find_sources
+from pipeline.baseline.sources import find_sources, tolerances
 from pipeline.decisions import file as accepted
 from pipeline.decisions.model import Decisions
 from pipeline.screens.engine import code_version
@@ -87,11 +87,12 @@ def make_plan(
     settings: Settings,
     out: Location,
 ) -> Plan:
-    sources = find_sources(baselines)
+    decisions = accepted.read(accepted.accepted_file(settings, out))
+    sources = find_sources(baselines, tolerances(settings, decisions))
     settings = replace(settings, mode=settings.mode or sources.mode)
     pairs = pair_traces(sources.runs, find_traces(candidate), settings.pair_by)
-    stores = tuple(blobs or find_stores(*baselines, candidate))
-    return Plan(pairs, Rules(settings, stores, accepted.read(accepted.accepted_file(settings, out))))
+    stores = tuple(dict.fromkeys([*sources.stores, *(blobs or find_stores(*baselines, candidate))]))
+    return Plan(pairs, Rules(settings, stores, accepted.for_workers(decisions, out)))
 
 
 def cut(weights: Sequence[int], workers: int, most: int) -> list[int]:

@@ -6,7 +6,7 @@ from importlib.resources import files
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pipeline.decisions.file import read
+from pipeline.decisions.rows import rows
 from pipeline.errors import SettingsError
 from pipeline.storage import Location
 from pipeline.warehouse.census import Census, take_census
@@ -30,7 +30,7 @@ def file_of(census: Census, run_id: str) -> Location:
 def apply_decisions(db: DuckDBPyConnection, file: Location) -> None:
     """Fills the tables `decisions` and `rulings`."""
     try:
-        decided = [{"fingerprint": name, "decision": "accepted"} for name in read(file).accepted]
+        decided = rows(file)
     except (SettingsError, OSError) as error:
         log.warning("Warning: %s Until then the views show each run as it was judged.", error)
         return
