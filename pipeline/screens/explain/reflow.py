@@ -21,7 +21,7 @@ KEPT = 0.35
 # So many short lines of each screen are read to find out.
 SAMPLE = 24
 # It takes so many lines of so many letters, and this share of the fewer, found again in another size.
-MIN_LINES, MIN_LETTERS, RESET = 4, 4, 0.35
+MIN_LINES, MIN_LETTERS, RESET = 4, 4, 0.25
 # Lines this alike are one line, whose figures may have changed.
 SAME_LINE = 0.7
 

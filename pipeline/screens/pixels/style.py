@@ -24,29 +24,43 @@ def restyled(a: Screen, box_a: Box, b: Screen, box_b: Box, *, noisy: bool) -> St
     """How a line that reads the same is set differently, if it is."""
     if (
         min(box_a.width, box_b.width) < max(RUN, max(box_a.width, box_b.width) / BOLD)
+        or box_a.y1 + BELOW > a.box.y1
+        or box_b.y1 + BELOW > b.box.y1
         or abs(box_a.height - box_b.height) > BELOW + 1
         or np.abs(a.background(box_a) - b.background(box_b)).max() > FILL_CHANGE
     ):
         return None
     size = max(box_a.width, box_b.width), max(box_a.height, box_b.height) + 2 * BELOW
-    old, new = _ink(a, box_a, size), _ink(b, box_b, size)
-    for ours, theirs, gained in ((new, old, True), (old, new, False)):
-        if (row := _line(ours, theirs)) is not None:
+    new = _ink(b, box_b, size)
+    # Either box may take in a row or two of its neighbour, so the letters themselves are brought level.
+    rows = _ink(a, box_a, size, margin=BELOW + 2)
+    fit = cv2.matchTemplate(
+        *(np.abs(np.diff(it, axis=1)).sum(axis=1, keepdims=True) for it in (rows, new)), cv2.TM_CCORR
+    )
+    old = rows[fit.argmax() :][: len(new)]
+    sides = (new, old, True, b, box_b, 1), (old, new, False, a, box_a, BELOW + 2 - int(fit.argmax()))
+    for ours, theirs, gained, screen, box, margin in sides:
+        if (row := _line(ours, theirs)) is not None and not _runs_on(screen, box, box.y0 - margin + row):
             if row > 0.7 * min(box_a.height, box_b.height):
                 return "underlined" if gained else "not underlined"
             return "struck" if gained else "not struck"
-    ratio = (new[1 : box_b.height + 1, : box_b.width].sum() + 1) / (
-        old[1 : box_a.height + 1, : box_a.width].sum() + 1
-    )
+    letters = slice(1, box_b.height + 1)
+    ratio = (new[letters, : box_b.width].sum() + 1) / (old[letters, : box_a.width].sum() + 1)
     if max(ratio, 1 / ratio) > (BOLD_IN_NOISE if noisy else BOLD) and (noisy <= (box_a.width != box_b.width)):
         return "bolder" if ratio > 1 else "lighter"
     return None
 
 
-def _ink(screen: Screen, box: Box, size: tuple[int, int]) -> Pixels:
-    area = grown(Box(box.x0, box.y0, box.x0 + size[0], box.y0 + size[1]), 0, 1)
+def _ink(screen: Screen, box: Box, size: tuple[int, int], margin: int = 1) -> Pixels:
+    area = grown(Box(box.x0, box.y0, box.x0 + size[0], box.y0 + size[1]), 0, margin)
     ink: Pixels = np.abs(cut(screen.grey, area) - np.float32(screen.background(box) @ LUMA))
     return ink
+
+
+def _runs_on(screen: Screen, box: Box, y: int) -> bool:
+    """Whether a line passes both ends of a text, as a rule or the rim of a bar does."""
+    ends = (Box(x, y - 1, x + 1, y + 2) for x in (box.x0 - BELOW, box.x1 + BELOW))
+    return all(np.abs(screen.crop(end) - screen.background(box)).max() > FILL_CHANGE for end in ends)
 
 
 def _line(ours: Pixels, theirs: Pixels) -> int | None:

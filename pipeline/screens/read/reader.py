@@ -71,7 +71,7 @@ class Reader:
 
     def second_reading(self, text: Text) -> str:
         """The same line with another margin. A misreading seldom survives that, and the truth does."""
-        return with_cents(self.screen.ink(text.box), tidy(self._read(text.box, MARGIN * 1.8).text))
+        return tidy(self._read(text.box, MARGIN * 1.8).text)
 
     def _text(self, piece: Box) -> Text | None:
         if piece not in self._known:
