@@ -30,28 +30,39 @@ matches as materialized (
     where coalesce(only_trace, trace) = trace and coalesce(ignored_by, 'accepted') in ('accepted', 'varies')
 ),
 
-weighed as (
+-- Steps that the candidate never reached go with the screen that it showed instead.
+placed as (
     select
-        run_id, trace, pair_index, subject, matches.fingerprint, element_type, max(level) as level,
-        matches.ignored_by as was_ignored_by,
-        min(decision) filter (
-            revoked is not true
-            and (blob_id is null or blob_id = candidate_blob_id)
-            and (covers_error or (element_type = 'error' and level = 'severe') is not true)
-        ) as decision,
-        bool_or(revoked and decision = matches.ignored_by) as taken_back
+        matches.*,
+        blob_id is null or coalesce(
+            blob_id = candidate_blob_id,
+            bool_or(blob_id = candidate_blob_id) over (partition by run_id, trace, name)
+        ) as as_seen
     from matches
     join pairs using (run_id, trace, pair_index)
+),
+
+weighed as (
+    select
+        run_id, trace, pair_index, subject, fingerprint, element_type, max(level) as level,
+        ignored_by as was_ignored_by,
+        min(decision) filter (
+            revoked is not true
+            and as_seen
+            and (covers_error or (element_type = 'error' and level = 'severe') is not true)
+        ) as standing,
+        bool_or(revoked and decision = ignored_by) as taken_back
+    from placed
     group by all
 ),
 
 turned as materialized (
     select
         run_id, trace, pair_index, subject, fingerprint, element_type, was_ignored_by,
-        decision as ignored_by,
-        case when decision is null then level else 'none' end as drift
+        standing as ignored_by,
+        case when standing is null then level else 'none' end as drift
     from weighed
-    where case when was_ignored_by is null then decision is not null else decision is null and taken_back end
+    where case when was_ignored_by is null then standing is not null else standing is null and taken_back end
 ),
 
 changes_now as (

@@ -186,7 +186,7 @@ def test_success_and_steps_are_followed_by_tag(tmp_path):
     for success, steps in ((True, 4), (False, 8)):
         own = trace(tags=tags, candidate_success=success, candidate_blobs=steps)
         publish(tmp_path, {"t": own, "u": trace(tags=tags, candidate_success=True, candidate_blobs=2)})
-    sql = "select candidate_success, success_change, candidate_steps, steps_change from tag_trend order by run_id"
+    sql = "select candidate_success, success_change, candidate_steps, steps_change from tag_trend order by 3"
     assert ask(tmp_path, sql) == [(1, None, 3, None), (0.5, -0.5, 5, 2)]
 
 
