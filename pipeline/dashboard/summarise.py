@@ -98,6 +98,8 @@ def with_history(db: DuckDBPyConnection, out: Location, summary: Summary, histor
     listed = rows(db, "from listed_findings order by place")
     in_state = {finding["state"]: finding["in_state"] for finding in listed}
     open_ones = [finding for finding in listed if finding["state"] not in ("resolved", "accepted")]
+    if summary.mode == "live" and all(line.verdict != "minor" for line in summary.worst):
+        open_ones = [finding for finding in open_ones if finding["drift"] != "minor"]
     return replace(
         summary,
         previous_run_id=history[-2] if previous else None,

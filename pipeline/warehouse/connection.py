@@ -1,7 +1,7 @@
 """An in-memory DuckDB that sees the sound runs."""
 
 import glob
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from pipeline.errors import InputError, PipelineError
+from pipeline.errors import PipelineError
 from pipeline.storage import Location
 from pipeline.tables import TABLES
 from pipeline.warehouse.census import Census, take_census
@@ -130,20 +130,3 @@ def run_ids(out: Location) -> list[str]:
 def ordered_runs(db: DuckDBPyConnection) -> list[str]:
     ordered = db.execute(f"select run_id from ({view_sql('run_order')}) order by runs_ago desc")
     return [run_id for (run_id,) in ordered.fetchall()]
-
-
-def describe(out: Location, fingerprints: Collection[str]) -> dict[str, str]:
-    """Each finding in words. Raises `InputError` for a fingerprint that no run holds: a typing slip."""
-    with connect(out) as db:
-        sql = """
-            select fingerprint, min(description)
-            from (select fingerprint, description from sightings
-                union all select fingerprint, description from changes where region is not null)
-            where fingerprint in ? group by all"""
-        known = dict(db.execute(sql, [list(fingerprints)]).fetchall())
-    if unknown := [fingerprint for fingerprint in fingerprints if fingerprint not in known]:
-        raise InputError(
-            f"No run in {out} has a finding with the fingerprint {', '.join(unknown)}. "
-            "Copy it from the dashboard or the `findings` view, and check --out."
-        )
-    return {fingerprint: known[fingerprint] for fingerprint in fingerprints}

@@ -1,6 +1,7 @@
 """Brings the accepted file into a connection, and judges the stored rows again by it."""
 
 import logging
+from functools import lru_cache
 from importlib.resources import files
 
 import pyarrow as pa
@@ -32,8 +33,14 @@ def apply_decisions(db: DuckDBPyConnection, file: Location) -> None:
     try:
         decided = rows(file)
     except (SettingsError, OSError) as error:
-        log.warning("Warning: %s Until then the views show each run as it was judged.", error)
+        _warn_once(f"Warning: {error} Until then the views show each run as it was judged.")
         return
     if decided:
         db.from_arrow(pa.Table.from_pylist(decided, DECISIONS.schema)).insert_into(DECISIONS.name)
         db.execute("insert into rulings by name\n" + (files(__package__) / "rulings.sql").read_text("utf-8"))
+
+
+@lru_cache(maxsize=1)
+def _warn_once(message: str) -> None:
+    """One command may open a connection for every run."""
+    log.warning(message)

@@ -93,6 +93,7 @@ pair_parts as (
         case
             when finding_kind in ('resized', 'moved') then 'minor'
             when finding_kind in ('other_value', 'other_answer') then 'moderate'
+            when finding_kind = 'records' then severity
             else 'severe'
         end as own_level
     from (from pairs semi join turned using (run_id, trace, pair_index)) as stored
@@ -114,7 +115,7 @@ pairs_now as materialized (
                 when tier = 'semantic' and rest = severity and coalesce(worst, 'minor') = 'minor' then null
                 else rest
             end,
-            case when detour or scroll_dy <> 0 and context_changed is not true then 'minor' end
+            case when detour or scroll_dy <> 0 and fingerprint is null then 'minor' end
         ), 'none') as drift
     from pair_parts
 ),

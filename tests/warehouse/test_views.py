@@ -7,7 +7,7 @@ import pipeline
 from pipeline.errors import InputError
 from pipeline.storage import Location
 from pipeline.warehouse import definitions
-from pipeline.warehouse.connection import describe, run_ids
+from pipeline.warehouse.connection import run_ids
 from pipeline.warehouse.dictionary import dictionary
 from tests.warehouse.nights import (
     BLANK,
@@ -128,12 +128,6 @@ def test_a_folder_is_read_whatever_its_name(tmp_path, name):
 def test_a_bad_query_is_bad_input(out, sql, words):
     with pytest.raises(InputError, match=words):
         ask(out, sql)
-
-
-def test_a_mistyped_fingerprint_is_refused(out):
-    assert describe(Location.of(out), ["f"]) == {"f": 'button changed: "Pay" → "Buy"'}
-    with pytest.raises(InputError, match="fingerprint typo"):
-        describe(Location.of(out), ["f", "typo"])
 
 
 def test_every_sql_file_is_a_view_and_the_dictionary_is_current():

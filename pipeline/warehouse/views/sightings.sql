@@ -70,9 +70,7 @@ select
         when 'unmatched' then 'step only in the ' || side || after_action
         when 'navigation' then 'another page altogether' || after_action
         when 'blank' then 'blank screen' || after_action
-        when 'resized' then 'a screen of another size' || after_action
-        when 'moved' then 'content moved' || after_action
-        else coalesce(reason, replace(kind, '_', ' '))
+        else coalesce(replace(reason, ' (accepted)', ''), replace(kind, '_', ' '))
     end,
     drift, ignored_by is not null, true, kind, null, 1
 from steps
