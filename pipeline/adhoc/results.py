@@ -85,7 +85,8 @@ class ScreenshotDiff(_Diff, frozen=True, kw_only=True):
     debug: dict[str, object]
 
     def __repr__(self) -> str:
-        return f"<ScreenshotDiff {self.drift}: {self.reason if self.fingerprint else _counted(self.changes)}>"
+        what = self.reason if self.context_changed or not self.changes else _counted(self.changes)
+        return f"<ScreenshotDiff {self.drift}: {what}>"
 
     def __str__(self) -> str:
         from pipeline.adhoc.text import screenshot_lines

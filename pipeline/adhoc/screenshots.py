@@ -10,12 +10,13 @@ from PIL import Image
 from pipeline.adhoc.results import ElementChange, Pictures, ScreenshotDiff
 from pipeline.agentlog.store import MAX_IMAGE_BYTES
 from pipeline.baseline.tolerance import without_evidence
-from pipeline.compare.decided import decided_diff
+from pipeline.compare.decided import Sighting, decided_diff
+from pipeline.compare.findings import Finding
 from pipeline.decisions.model import Decisions
 from pipeline.errors import InputError
 from pipeline.media import ImageError, Shot
 from pipeline.screens.engine import Engine
-from pipeline.screens.model import Change, Stance
+from pipeline.screens.model import Change, ScreenDiff, Stance
 from pipeline.settings import Settings
 from pipeline.storage import Location
 
@@ -46,7 +47,14 @@ def diff_screenshots(
         raise InputError(
             f"{(after if error.digest == after.shot.digest else before).name}: {error}"
         ) from error
-    screens = decided_diff(without_evidence(seen.diff) if stance.live else seen.diff, decisions)
+
+    def tolerated(found: ScreenDiff) -> ScreenDiff:
+        return without_evidence(found) if stance.live else found
+
+    def against(reference: Shot) -> Finding:
+        return Finding.of(tolerated(engine.compare(reference, after.shot, rules, stance)))
+
+    screens = decided_diff(tolerated(seen.diff), decisions, Sighting(trace, lambda: after.shot, against))
     if screens.unreadable:
         log.warning(
             "Some text is in a script that no model reads. Name its language in `[screens] languages`."

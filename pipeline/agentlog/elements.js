@@ -28,6 +28,19 @@
   const dotted = (style) => (style.webkitTextSecurity || "none") !== "none";
   const isMasked = (node) => !!node && (hidden.has(node) || isMasked(node.parentNode || node.host));
 
+  // Text under a sticky header, or scrolled out of its pane, would be taken for whatever is painted there.
+  function buried(node, rect) {
+    const y = (Math.max(rect.top, 0) + Math.min(rect.bottom, innerHeight)) / 2;
+    const { pointerEvents, display } = getComputedStyle(node);
+    if (y < rect.top || y > rect.bottom || pointerEvents === "none" || display === "contents") return false;
+    return [0.1, 0.5, 0.9].every((share) => {
+      const stack = node.getRootNode().elementsFromPoint(rect.left + share * rect.width, y);
+      const above = stack.slice(0, stack.indexOf(node));
+      const opaque = (other) => getComputedStyle(other).backgroundColor.startsWith("rgb(");
+      return stack.length && (!stack.includes(node) || above.some((other) => !node.contains(other) && opaque(other)));
+    });
+  }
+
   function wordsOf(node) {
     if (node.nodeType === Node.TEXT_NODE) return node.data;
     if (isMasked(node) || node.matches?.("select, textarea, script, style")) return "";
@@ -43,7 +56,7 @@
     else if (node.matches("select"))
       Object.assign(one, { role: "combobox", value: tidy([...node.selectedOptions].map((o) => o.label).join(", ")) });
     else if (!INPUTS[node.type] && !secret) one.value = tidy(node.value);
-    if (inView(rect)) found.push(one);
+    if (inView(rect) && !buried(node, rect)) found.push(one);
   }
 
   // A text that wraps is cut where a character starts a new line.
@@ -106,7 +119,8 @@
     for (const child of slotted?.length ? slotted : (node.shadowRoot || node).childNodes) {
       if (child.nodeType === Node.ELEMENT_NODE) visit(child, owner);
       else if (child.nodeType === Node.TEXT_NODE && shown && !folded && !dotted(style) && child.data.trim())
-        for (const [text, rect] of lines(child)) if (inView(rect)) addText(cased(text, style), rect, owner);
+        for (const [text, rect] of lines(child))
+          if (inView(rect) && !buried(node, rect)) addText(cased(text, style), rect, owner);
     }
   }
 

@@ -23,6 +23,8 @@ PAGE = """<title>Shop</title><body style="font: 16px sans-serif; margin: 10px; h
 <select aria-label=Size><option>Small<option selected>Large</select>
 <button disabled>Pay</button> <div role=alert>Card <i>declined</i></div>
 <label for=pin class=private>Card 4111</label> <input id=pin size=3> <input class=private value=9876 size=4>
+<div style="height: 20px; overflow: auto"><p style="margin-top: 20px">absent</p></div>
+<div style="position: relative">absent<b style="position: absolute; inset: 0; background: #eee"></b></div>
 <p hidden>absent</p><p style="opacity: 0">absent</p><details><summary>More</summary>absent</details>
 <div id=host></div><script>host.attachShadow({mode: "open"}).innerHTML = "Shaded"</script>
 <iframe height=50 style="border: 9px solid #fff" srcdoc="Framed <b class=private>5555</b>"></iframe>
@@ -33,7 +35,7 @@ PAGE = """<title>Shop</title><body style="font: 16px sans-serif; margin: 10px; h
 def page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(**launch_options())
-        page = browser.new_page(viewport={"width": 640, "height": 480}, device_scale_factor=2, offline=True)
+        page = browser.new_page(viewport={"width": 640, "height": 600}, device_scale_factor=2, offline=True)
         page.set_content(PAGE)
         yield page
         browser.close()
