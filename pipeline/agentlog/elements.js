@@ -37,7 +37,7 @@
       const stack = node.getRootNode().elementsFromPoint(rect.left + share * rect.width, y);
       const above = stack.slice(0, stack.indexOf(node));
       const opaque = (other) => getComputedStyle(other).backgroundColor.startsWith("rgb(");
-      return stack.length && (!stack.includes(node) || above.some((other) => !node.contains(other) && opaque(other)));
+      return stack.length && (!stack.includes(node) || above.some(opaque));
     });
   }
 
