@@ -4,7 +4,7 @@ A result that the cache holds costs no decoding, and loads neither OpenCV nor a 
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -15,13 +15,15 @@ import msgspec
 from pipeline.media import Shot
 from pipeline.screens.model import Cache, Inspection, ScreenDiff, Stance
 from pipeline.screens.read.ocr_models import Models, find_models
+from pipeline.screens.read.tesseract_packs import release, require_languages
 from pipeline.screens.recent import Recent
 from pipeline.settings import IgnoreRule, ScreenSettings
 
 if TYPE_CHECKING:
     from pipeline.screens.page import Page
     from pipeline.screens.pair import Pair
-    from pipeline.screens.read.ocr import Ocr
+    from pipeline.screens.pixels.pieces import Layout
+    from pipeline.screens.read.source import ElementSource, Recogniser
 
 __all__ = ["Cache", "Engine", "code_version"]
 
@@ -53,7 +55,8 @@ class Engine:
     """Keep one for the life of a process: it holds the OCR models, which load on first use."""
 
     def __init__(self, settings: ScreenSettings, cache: Cache | None = None) -> None:
-        self.settings = settings
+        """Raises `SettingsError` if a language that the settings name cannot be read here."""
+        self.settings, self._packs = settings, require_languages(settings.languages)
         self.cache: Cache = Recent[str, bytes](REMEMBERED_BYTES, _entry_size) if cache is None else cache
         self._pages = Recent[tuple[str, bytes | None, bool], "Page"](
             REMEMBERED_PIXELS, lambda page: page.screen.box.area
@@ -88,7 +91,6 @@ class Engine:
         from pipeline.screens.page import Page
         from pipeline.screens.pixels.decode import decode
         from pipeline.screens.pixels.screen import Screen
-        from pipeline.screens.read.reader import Reader
         from pipeline.screens.read.shelf import Shelf
 
         key = (shot.digest, shot.elements, live)
@@ -96,14 +98,23 @@ class Engine:
             cv2.setNumThreads(1)
             found = bare(Screen(decode(shot)), live=live, marks=self.settings.agent_marks)
             shelf = Shelf(self.cache, self._key("page", [shot], live))
-            page = Page(found.screen, lambda layout: Reader(layout, self._ocr), found, shelf=shelf)
+            page = Page(found.screen, self._source_of(shot), found, shelf=shelf)
             self._pages.put(key, page)
         return page
+
+    def _source_of(self, shot: Shot) -> "Callable[[Layout], ElementSource]":
+        from pipeline.screens.read.reader import Reader
+        from pipeline.screens.read.recorded import Recorded
+        from pipeline.screens.read.recorded_elements import stated_in
+
+        if stated := stated_in(shot.elements):
+            return lambda layout: Recorded(layout, stated, Reader(layout, self._ocr))
+        return lambda layout: Reader(layout, self._ocr)
 
     @cached_property
     def version(self) -> str:
         """Names the code and the models together."""
-        return f"{code_version()}-{self._models_digest}"
+        return "-".join([code_version(), self._models_digest, *([release()] if self._packs else [])])
 
     @cached_property
     def _models(self) -> Models:
@@ -114,11 +125,17 @@ class Engine:
         return self._models.digest()[:16]
 
     @cached_property
-    def _ocr(self) -> "Ocr":
+    def _ocr(self) -> "Recogniser":
         from pipeline.screens.read.ocr import Ocr
+        from pipeline.screens.read.tesseract import Tesseract
 
         # A line is keyed by its pixels, so it outlives any edit but to the code that reads it.
-        return Ocr(self._models, self.cache, f"{_digest([_PACKAGE / 'read/ocr.py'])}-{self._models_digest}")
+        ocr = Ocr(self._models, self.cache, f"{_digest([_PACKAGE / 'read/ocr.py'])}-{self._models_digest}")
+        if not self._packs:
+            return ocr
+        return Tesseract(
+            ocr, self._packs, self.cache, f"{_digest([_PACKAGE / 'read/tesseract.py'])}-{release()}"
+        )
 
     def _key(self, kind: str, shots: list[Shot], *given: object) -> str:
         rest = [self.settings.agent_marks, self.settings.languages, [shot.elements for shot in shots], given]

@@ -25,6 +25,8 @@ def ink(*runs):
             "1799 was $29.99 or 350",
             "17.99 was $29.99 or 350",
         ),
+        ([("Logitech G502 Lightspeed", 20, 0)], "Logitech G502 Lightspeed", "Logitech G502 Lightspeed"),
+        ([("type 502 supply", 28, 0)], "type 502 supply", "type 502 supply"),
         ([("$1799", 28, 0)], "$1799", "$1799"),
         ([("140", 28, 0), ("2", 14, 4)], "1402", "1402"),
         ([("120", 28, 0), ("th", 14, 4)], "120th", "120th"),
