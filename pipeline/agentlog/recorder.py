@@ -1,13 +1,10 @@
 """Writes traces, for agents that do not use Shadow's SDK."""
 
-import hashlib
 import math
 import threading
-import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from decimal import Decimal
 from importlib.metadata import version
 from pathlib import Path, PurePath
 from typing import Any, Self, SupportsFloat
@@ -16,6 +13,7 @@ import msgspec
 
 from pipeline import media
 from pipeline.agentlog.blobs import ID_PREFIX
+from pipeline.agentlog.canonical import content_id
 from pipeline.agentlog.files import is_trace_name
 from pipeline.agentlog.page import capture, capture_async
 from pipeline.agentlog.records import VERSION
@@ -168,26 +166,6 @@ class Recorder:
             self._file.write(msgspec.json.encode(line) + b"\n")
             self._file.flush()
             self._parent = record["id"]
-
-
-def content_id(payload: object) -> str:
-    """The digest of canonical JSON: sorted keys, NFC strings, no spaces, numbers in their plainest form."""
-    text = msgspec.json.encode(_canonical(payload), order="sorted")
-    return ID_PREFIX + hashlib.sha256(text).hexdigest()
-
-
-def _canonical(value: object) -> object:
-    match value:
-        case str():
-            return unicodedata.normalize("NFC", value)
-        case float() if math.isfinite(value):
-            # The shortest digits that give the number back, never with an exponent, a `.0` or a `-0`.
-            return msgspec.Raw(format(Decimal(repr(value + 0.0)), "f").removesuffix(".0"))
-        case dict():
-            return {_canonical(str(key)): _canonical(item) for key, item in value.items()}
-        case list() | tuple():
-            return [_canonical(item) for item in value]
-    return value
 
 
 def _plain(value: Any) -> object:

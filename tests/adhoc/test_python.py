@@ -17,6 +17,7 @@ from PIL import Image
 import pipeline
 from pipeline.api.diffing import assert_no_drift
 from tests.compare.archive import screen
+from tests.runner import harness
 
 BEFORE, AFTER = screen("Basket", "Total 42.00"), screen("Basket", "Total 47.00")
 
@@ -134,3 +135,20 @@ def test_traces_lead_with_how_the_run_ended(traces):
     diff = pipeline.diff(*traces, mode="live")
     assert (diff.ending, diff.cause, diff.cause_index) == ("changed", "site", 0)
     assert str(diff).startswith(f"outcome: {diff.outcome}\nending: changed\nroute: same\ncause: site\n")
+
+
+def test_a_screenshot_is_compared_with_the_page_that_was_accepted(archive):
+    lines = (
+        "Help and frequent questions",
+        "Opening hours of our shops",
+        "Call",
+        "Returns and refunds policy",
+    )
+    old = harness.screen("Your basket", "Two teapots", "Free delivery", "Total 42.00")
+    new, later = (harness.screen(*lines, "Find a shop", fee) for fee in ("Fee 12.00", "Fee 19.00"))
+    archive.pair([archive.stored(old)], [archive.stored(new)])
+    config, out = {"accepted": str(archive.root / "accepted.toml")}, archive.root / "drift"
+    pipeline.run(archive.root / "baseline", archive.root / "candidate", out=out, config=config, workers=1)
+    pipeline.accept(pipeline.diff(old, new).fingerprint, out=out, config=config)
+    assert pipeline.diff(old, new, config=config).drift == "none"
+    assert [change.after_text for change in pipeline.diff(old, later, config=config).changes] == ["Fee 19.00"]

@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from shadow import _core
 
+from pipeline.agentlog.canonical import content_id
 from pipeline.agentlog.reader import read_trace
-from pipeline.agentlog.recorder import Recorder, content_id
+from pipeline.agentlog.recorder import Recorder
 from pipeline.agentlog.shapes import Requests, has_sign, mentions
 from tests.compare.archive import Archive, inline, jsonl, metadata, record, screen
 

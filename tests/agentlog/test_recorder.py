@@ -7,8 +7,9 @@ from shadow import _core
 from shadow.multimodal_diff import multimodal_diff
 from shadow.v02_records import BlobStore, compute_phash_dhash64
 
+from pipeline.agentlog.canonical import content_id
 from pipeline.agentlog.reader import read_trace
-from pipeline.agentlog.recorder import Recorder, content_id
+from pipeline.agentlog.recorder import Recorder
 from tests.compare.archive import blob_id, screen
 
 HOME, CART = screen("Home"), screen("Cart", "Two lamps", "One shade")
