@@ -1,10 +1,14 @@
-"""The recorder of nights and its scorer, on the sample shop."""
+"""The recorder of nights, its scorer and the demo, on the sample shop."""
 
 import json
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageChops
+
+import pipeline
 
 pytest.importorskip("playwright.sync_api", reason="needs the `dev` extra")
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on PATH")
@@ -50,3 +54,15 @@ def test_a_wrong_verdict_earns_no_marks():
     assert marks == dict.fromkeys(("ending", "caught", "cause", "named", "focused"), False)
     unchecked = verdict | {"drift": "unchecked"}
     assert scoring.marks_of(run | {"kind": "harmless"}, unchecked, [])["false_alarm"]
+
+
+def test_the_demo_ends_in_a_red_night_with_both_causes(tmp_path):
+    script = Path(__file__).parents[1] / "sample_data/demo.sh"
+    done = subprocess.run(["sh", script, tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines()[-1] == str(tmp_path / "dashboard/index.html")
+    flagged = "select trace, cause from traces where run_id = 'night-6' and drift in ('moderate', 'severe')"
+    assert {row["trace"]: row["cause"] for row in pipeline.query(flagged, out=tmp_path).to_pylist()} == {
+        "catalog/grinder_price": "site",
+        "checkout/buy_kettle": "agent",
+    }
