@@ -108,7 +108,6 @@ def draw_up(db: DuckDBPyConnection, *, minor_counts: bool) -> Agenda:
     )
 
 
-# Where a trace ended elsewhere, the side that lacks a step shows its own ending in its place.
 _EXAMPLES = """
     with places as (
         select trace, pair_index, key,
@@ -119,23 +118,20 @@ _EXAMPLES = """
         group by trace, pair_index, key, case when region is null then [baseline, candidate] end
         qualify row_number() over (partition by key order by min(y0), min(x0), baseline_box) = 1
     ),
-    last_screens as (
-        select trace,
-            min(baseline_blob_id) filter (pair_index = baseline_end) as baseline_ending,
-            min(candidate_blob_id) filter (pair_index = candidate_end) as candidate_ending
-        from pairs join endings using (trace) semi join examples using (trace)
-        where elsewhere
-        group by trace
+    others as (
+        select stand_ins.trace, stand_ins.pair_index, side as stand_in_side,
+            if(side = 'baseline', baseline_blob_id, candidate_blob_id) as stand_in
+        from stand_ins join pairs on pairs.trace = stand_ins.trace and pairs.pair_index = other
     )
     select examples.*, outcome, state, first_seen_run, baseline_box, candidate_box, scroll_dy,
         coalesce(reference_blob_id, baseline_blob_id) as baseline_blob_id, baseline_width, baseline_height,
         candidate_blob_id, candidate_width, candidate_height,
-        baseline_ending, candidate_ending
+        stand_in, case when kind <> 'element' then stand_in_side end as stand_in_side
     from examples
     join pair_verdicts using (trace, pair_index)
     join (select trace, outcome from verdicts) using (trace)
     left join places using (trace, pair_index, key)
-    left join last_screens using (trace)
+    left join others using (trace, pair_index)
     left join (select fingerprint as key, state, first_seen_run from listed_findings) using (key)
     order by place"""
 

@@ -27,7 +27,9 @@ _WANTED = f"""
     with urgent as (
         select *, case
             when (trace, pair_index) in (select (trace, pair_index) from examples) then 0
-            when trace in (select trace from examples) and pair_index in (baseline_end, candidate_end) then 1
+            when (trace, pair_index) in (select (trace, other) from stand_ins join examples using (trace))
+                or trace in (select trace from examples) and pair_index in (baseline_end, candidate_end)
+                then 1
             when (trace, pair_index) in (select (trace, pair_index) from agenda where place <= {QUEUED})
                 then 2
             when rank <= {WHOLE_STRIPS} then 3

@@ -114,11 +114,13 @@ def write_steps(db: DuckDBPyConnection, folder: Location) -> None:
             select trace, list(struct_pack(
                 index := pair_index, drift, reason, severity, tier, hamming, cosine := round(cosine, 4),
                 status := element_status, mime, scroll := scroll_dy, milestone, detour, page, varied_share,
+                stand_in := case when other is not null then struct_pack(side, other) end,
                 findings := coalesce(findings, []), finding_count := coalesce(finding_count, 0),
                 baseline := {_screen("baseline")}, candidate := {_screen("candidate")}
             ) order by pair_index) as steps
             from steps
             left join ({_FINDINGS}) using (trace, pair_index)
+            left join stand_ins using (trace, pair_index)
             left join pictures as baseline_picture on baseline_picture.blob_id = baseline_blob_id
             left join pictures as candidate_picture on candidate_picture.blob_id = candidate_blob_id
             group by trace
@@ -132,7 +134,7 @@ def write_steps(db: DuckDBPyConnection, folder: Location) -> None:
             group by trace
         )
         select file, to_json(struct_pack(
-            trace, start, task, elsewhere, ends := [baseline_end, candidate_end],
+            trace, start, task, ends := [baseline_end, candidate_end],
             baseline := {_ending("baseline")}, candidate := {_ending("candidate")},
             steps := coalesce(steps, []), problems := coalesce(problems, []), problem_count
         ))

@@ -43,7 +43,7 @@ _TABLES = """
     -- The row that holds each side's last screen. In live mode, which alone has milestones, a candidate that
     -- ends elsewhere may have passed known pages after the baselines' ending was found missing.
     create view endings as
-    select trace, bool_or(ending = 'elsewhere' and milestone) as elsewhere,
+    select trace,
         coalesce(
             max(pair_index) filter (ending = 'elsewhere' and milestone and candidate_index is null),
             max(pair_index) filter (baseline_index is not null)
@@ -51,6 +51,19 @@ _TABLES = """
         max(pair_index) filter (candidate_index is not null) as candidate_end
     from pairs join (select trace, ending from traces) using (trace)
     group by trace;
+
+    -- A page that was never reached is best seen beside the one that was: `side` may show the screen of `other`.
+    create view stand_ins as
+    with placed as (
+        select *, max(pair_index) filter (candidate_index is not null)
+            over (partition by trace order by pair_index) as last_seen
+        from pairs
+        semi join (from pairs where finding_kind in ('missed_milestone', 'ended_elsewhere')) using (trace)
+    )
+    select trace, pair_index, if(candidate_index is null, 'candidate', 'baseline') as side,
+        if(candidate_index is null, last_seen, baseline_end) as other
+    from placed join endings using (trace)
+    where finding_kind in ('missed_milestone', 'ended_elsewhere') and other <> pair_index;
 
     -- `detail` is what a trace's summary says beyond its outcome.
     create table verdicts as

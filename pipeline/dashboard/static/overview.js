@@ -2,6 +2,14 @@
 
 // Adds the decisions to the overview, which reads whole without scripts.
 
+// A card pictures the finding that is pointed at.
+for (const card of document.querySelectorAll(".case:has(.crops + .crops)")) {
+  const [lines, crops] = ["li", ".crops"].map((part) => [...card.querySelectorAll(part)]);
+  const picture = (line) => lines.forEach((each, at) => { crops[at].hidden = !each.classList.toggle("pictured", each === line); });
+  for (const line of lines) for (const type of ["mouseenter", "focusin"]) line.addEventListener(type, () => picture(line));
+  picture(lines[0]);
+}
+
 for (const link of document.querySelectorAll(".words > a")) fill(link, ...differences(link.textContent));
 for (const place of document.querySelectorAll("[data-open]")) {
   const slot = place.closest("li").querySelector(".slot");

@@ -68,7 +68,7 @@ function showFindings(step, choose) {
     const list = element("ul", {}, ...findings.map((finding) => findingLine(finding, choose)));
     const share = title === "Taken as variation" && step.varied_share ? `, ${percentOf(step.varied_share)} of the screen` : "";
     return title
-      ? element("details", { open: title === "Decided" }, element("summary", {}, title, element("span", { className: "muted" }, ` ${findings.length}${share}`)), list)
+      ? element("details", { open: title === "Decided" }, element("summary", {}, title, element("span", { className: "muted" }, ` · ${plural(findings.length, "change")}${share}`)), list)
       : list;
   }), unlisted > 0 && element("p", { className: "muted" }, `${number(unlisted)} more are in the changes view.`));
 }
@@ -86,7 +86,7 @@ function showStepWords(step, total) {
   const isEnding = step.index === null;
   fill(byId("step-title"), isEnding ? "The two endings" : `Step ${step.index + 1} of ${total}`, !isEnding && badge(step.drift));
   const repeats = step.findings.some((finding) => !finding.rows.length && finding.description.startsWith(step.reason));
-  byId("reason").textContent = repeats ? "" : capital(step.reason ?? "");
+  byId("reason").textContent = repeats || (step.drift === "none" && step.findings.length) ? "" : capital(step.reason ?? "");
   if (step.findings.filter(isOutlined).length > MOST_OUTLINES) byId("reason").append(`. The first ${MOST_OUTLINES} are outlined.`);
   byId("figures").hidden = isEnding;
   fill(byId("facts"), ...facts({

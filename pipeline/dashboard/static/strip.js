@@ -16,7 +16,7 @@ function frame(step, open) {
   const words = [`Step ${step.index + 1}`, state, step.detour && "detour", step.milestone && "every baseline passes here", action];
   const ariaLabel = words.filter(Boolean).join(", ");
   return element("button", { className: `frame ${state}`, ariaLabel, title: ariaLabel, tabIndex: -1, step, onclick: () => open(step) },
-    element("span", { className: "frame-head" }, element("b", {}, String(step.index + 1)), element("span", {}, step.detour ? "detour" : action)),
+    element("span", { className: "frame-head" }, element("b", {}, String(step.index + 1)), element("span", {}, action)),
     ...SIDES.map((side) => thumbnail(step, side)), step.candidate.file && element("span", { className: "window" }));
 }
 

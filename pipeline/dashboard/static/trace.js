@@ -18,10 +18,11 @@ function endings({ steps, ends }) {
   return before === after ? after : { index: null, baseline: before.baseline, candidate: after.candidate, findings: [], finding_count: 0 };
 }
 
-// Where a trace ended elsewhere, the side that lacks a flagged step shows its own ending in its place.
-function screensOf(step, { elsewhere, endings }) {
-  const lacking = elsewhere && endings && !isDetour(step) && SIDES.find((side) => step[side].index === null);
-  return lacking ? (step.screens ??= { ...step, [lacking]: { ...endings[lacking], remark: "It ended here" } }) : step;
+// A page that was never reached is shown beside the one that was, unless a change on the step's own is chosen.
+function screensOf(step, chosen, { steps }) {
+  const { side, other } = step.stand_in ?? {};
+  if (!side || (step[side].index !== null && chosen?.rows.length !== 0)) return step;
+  return step.screens ??= { ...step, findings: [], [side]: { ...steps[other][side], remark: "went here instead" } };
 }
 
 function show(step, chosen, close) {
@@ -35,7 +36,7 @@ function show(step, chosen, close) {
   pointFindings(chosen);
   showQueue(chosen);
   showDecision(trace, chosen, detail.steps.some(({ findings }) => findings.some((each) => isOpen(each) && each.traces)));
-  showScreens(screensOf(step, detail), chosen, close);
+  showScreens(screensOf(step, chosen, detail), chosen, close);
   byId("endings").ariaPressed = String(step === detail.endings);
   byId("previous").disabled = step.index === 0;
   byId("next").disabled = (step.index ?? Infinity) >= detail.steps.length - 1;
