@@ -5,6 +5,7 @@ is older than the nights that follow it.
 """
 
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from importlib.resources import files
@@ -12,6 +13,7 @@ from urllib.parse import quote
 
 from duckdb import DuckDBPyConnection
 
+from pipeline.baseline.promotion.ledger import is_promoted
 from pipeline.dashboard import lists, overview, steps, tonight
 from pipeline.dashboard.agenda import draw_up
 from pipeline.dashboard.pictures import Pictures, copy_pictures
@@ -69,6 +71,7 @@ def write_pages(
         "id": summary.run_id,
         "out": out.url,
         "pictures": with_pictures,
+        "promote_to": promoted_baseline(db),
         "open": agenda.open,
         "queue": agenda.queue,
     }
@@ -91,6 +94,14 @@ def write_nights(out: Location) -> None:
         if run_id in folders
     ]
     (out / "dashboard/nights.js").write(f"receiveNights({json.dumps(nights)});\n".encode())
+
+
+def promoted_baseline(db: DuckDBPyConnection) -> str | None:
+    """The baseline of the last run that the views are on, if `promote` keeps it."""
+    (run,) = rows(db, "select baseline from runs join run_order using (run_id) order by runs_ago limit 1")
+    with suppress(Exception):  # A baseline that is out of reach must not cost the pages.
+        return run["baseline"] if is_promoted(Location(run["baseline"])) else None
+    return None
 
 
 def _folder(out: Location, run_id: str) -> Location:

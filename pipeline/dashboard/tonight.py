@@ -52,7 +52,7 @@ _TABLES = """
     from pairs join (select trace, ending from traces) using (trace)
     group by trace;
 
-    -- A page that was never reached is best seen beside the one that was: `side` may show the screen of `other`.
+    -- A page that was never reached is best seen beside the one that was. `side` may show the row `other`.
     create view stand_ins as
     with placed as (
         select *, max(pair_index) filter (candidate_index is not null)

@@ -1,0 +1,1 @@
+"""The local server that shows the dashboard and takes a reviewer's decisions."""
