@@ -5,30 +5,39 @@ from typing import TYPE_CHECKING
 
 from pipeline.adhoc.results import ElementChange, ScreenshotDiff, TraceDiff
 from pipeline.api.deciding import accept
-from pipeline.api.diffing import diff
-from pipeline.api.history import prune, query
+from pipeline.api.diffing import assert_no_drift, diff
+from pipeline.api.history import prune, query, verify
 from pipeline.api.packing import pack
 from pipeline.api.running import RunResult, report, run
+from pipeline.dashboard.summary import Summary
 from pipeline.errors import InputError, PipelineError, SettingsError
+from pipeline.runner.results import Pruned, Verified
+from pipeline.warehouse.faults import LeftOut
 
 __version__ = "0.1.0"
 
 __all__ = [
     "ElementChange",
     "InputError",
+    "LeftOut",
     "PipelineError",
+    "Pruned",
     "Recorder",
     "RunResult",
     "ScreenshotDiff",
     "SettingsError",
+    "Summary",
     "TraceDiff",
+    "Verified",
     "accept",
+    "assert_no_drift",
     "diff",
     "pack",
     "prune",
     "query",
     "report",
     "run",
+    "verify",
 ]
 
 if TYPE_CHECKING:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.fuzz import partial_ratio
 
 from pipeline.baseline.phrases import spelling
 from pipeline.baseline.places import places
 from pipeline.baseline.tolerance import Tolerance
 from pipeline.baseline.views import View
+from pipeline.screens.model import Change
+from pipeline.screens.pixels.geometry import touches
 
 # A field shows what was typed this closely, allowing for a caret and a slip of the OCR.
 AS_TYPED = 0.8
@@ -16,18 +18,27 @@ AS_TYPED = 0.8
 TYPED_LINES = 2
 
 
-def by_the_agent(tolerance: Tolerance, visit: Sequence[View], texts: Sequence[str]) -> bool:
-    """Whether all that is wrong with a screen was typed on this visit. `texts` are what actions typed."""
+def by_the_agent(
+    tolerance: Tolerance, changes: Sequence[Change], visit: Sequence[View], texts: Sequence[str]
+) -> bool:
+    """Whether all the words that count on a screen were typed on this visit. `texts` are what actions typed."""
     before, after = tolerance.survey.before, tolerance.survey.after
-    side, views = (after, visit) if after.suspects else (before, tolerance.evidence.partner_stay.views)
-    return bool(side.suspects) and all(_typed(side.view, at, views, texts) for at in side.suspects)
+    counted = [it for it in changes if it.drift == "moderate" and it.change != "visual"]
+    sides = (
+        (after, visit, [it.box for it in counted if it.change != "removed"]),
+        (before, tolerance.evidence.partner_stay.views, [it.before_box or it.box for it in counted]),
+    )
+    for side, views, boxes in sides:
+        if lines := [at for at in side.suspects if any(touches(side.view.lines[at].box, it) for it in boxes)]:
+            return all(_typed(side.view, at, views, texts) for at in lines)
+    return False
 
 
 def _typed(view: View, at: int, visit: Sequence[View], texts: Sequence[str]) -> bool:
     line = view.lines[at]
     for earlier, screen in reversed(list(pairwise(visit[: visit.index(view) + 1]))):
         where = places(view, earlier)
-        if at not in where.same and where.instead(at) is not None:
+        if not where.holds(at) and where.instead(at) is not None:
             if texts:
                 return any(_shows(spelling(line.words), spelling(text)) for text in texts)
             step = places(screen, earlier)
@@ -37,4 +48,5 @@ def _typed(view: View, at: int, visit: Sequence[View], texts: Sequence[str]) -> 
 
 
 def _shows(line: str, text: str) -> bool:
-    return line in text or Indel.normalized_similarity(line, text) >= AS_TYPED
+    """A field may show a part of its text, and a label close by may be read with it."""
+    return partial_ratio(line, text) >= 100 * AS_TYPED

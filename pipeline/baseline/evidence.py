@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 
+import numpy as np
 from rapidfuzz.distance import Indel
 
 from pipeline.baseline.places import places
-from pipeline.baseline.template import Value
-from pipeline.baseline.views import Line, View, overlapping
-from pipeline.screens.pixels.geometry import union
+from pipeline.baseline.template import OPEN_ENDED, Value, differ
+from pipeline.baseline.views import Line, View, one_column, overlapping
+from pipeline.screens.pixels.geometry import JITTER, union
 
 # A line that is partly hidden and still reads this much like another is that line.
 HALF_READ = 0.6
+# A mean colour has crept if it moved this far in all, and by under this share of that on any one night.
+CREEP, SMALL_STEP = 4, 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,8 @@ class Evidence:
     view: View
     stays: Sequence[Stay]
     final: bool
+    site: Sequence[Sequence[Stay]] = ()
+    """The stays at every milestone."""
 
     @cached_property
     def era(self) -> int:
@@ -61,21 +66,65 @@ class Evidence:
     @cached_property
     def partner_stay(self) -> Stay:
         newest = [stay for stay in reversed(self.stays) if stay.era == self.era]
+        if self.creeping:
+            return newest[-1]
         return max(newest, key=lambda stay: self._nearness(self.screens[stay][0]))
 
     @property
     def partner(self) -> View:
         return self.screens[self.partner_stay][0]
 
+    @cached_property
+    def creeping(self) -> set[int]:
+        """The lines whose colour has left the oldest run's by small steps. They are held to that run."""
+        views, found = [view for era, view in self.witnesses if era == self.era], set()
+        same = [places(self.view, view).same for view in views]
+        for at in set(same[0]).intersection(*same) if len(views) > 1 else ():
+            lines = [*(view.lines[it[at]] for view, it in zip(views, same, strict=True)), self.view.lines[at]]
+            if lines[0].look != lines[-1].look and not any(line.hidden for line in lines):
+                tones = np.array([line.tone for line in lines])
+                whole = np.abs(tones[-1] - tones[0]).max()
+                if whole > CREEP and np.abs(np.diff(tones, axis=0)).max() < SMALL_STEP * whole:
+                    found.add(at)
+        return found
+
     def values(self, view: View, at: int) -> list[Value]:
         """What each run that shows the place of a line has there. It is the line itself, if it ever is."""
         line, values = view.lines[at], []
         for stay, screens in self.screens.items():
-            found = [(it, lines) for it in screens if (lines := places(view, it).instead(at)) is not None]
-            exact = (it for it in found if [it[0].lines[n].words for n in it[1]] == [line.words])
-            for screen, lines in [next(exact, None) or found[0]] if found else []:
-                values.append(Value(stay.era, _read(line, [screen.lines[n] for n in lines])))
+            if any(places(view, screen).holds(at) for screen in screens):
+                values.append(Value(stay.era, line.words))
+                continue
+            for screen in screens:
+                if (lines := places(view, screen).instead(at)) is not None:
+                    values.append(Value(stay.era, _read(line, [screen.lines[it] for it in lines])))
+                    break
         return values
+
+    def fixture(self, view: View, at: int) -> bool:
+        """Whether every run has a line, if with other numbers, and it is no list's entry that others push along."""
+        seen = [places(view, other) for _, other in self.witnesses]
+        if not all(at in where.alike and where.anchors for where in seen):
+            return False
+        for where in seen if view.evenly_set(at) else ():
+            top = min(where.anchors, key=lambda it: view.lines[it].box.y0)
+            moves = [where.there.lines[where.alike[it]].box.y0 - view.lines[it].box.y0 for it in (at, top)]
+            if abs(moves[0] - moves[1]) > JITTER:
+                return False
+        return True
+
+    def elsewhere(self, view: View, at: int) -> list[Value]:
+        """What other pages have in the very place of a line, if it varies on several: a banner, a row of cards."""
+        box, found = view.lines[at].box, []
+        for stays in self.site:
+            values = [
+                Value(stay.era, line.words)
+                for stay in stays
+                for it in overlapping(stay.views[0].boxes, box).nonzero()[0]
+                if (line := stay.views[0].lines[it]).words and one_column(line.box, box, 2 * JITTER)
+            ]
+            found += [values] * differ(values)
+        return [value for values in found for value in values] if len(found) > 1 else []
 
     @cached_property
     def comers(self) -> list[tuple[int, Line]]:
@@ -84,12 +133,17 @@ class Evidence:
         for (era, view), (other_era, other) in permutations(self.witnesses, 2):
             where = places(view, other)
             for at in view.texts if era == other_era else ():
-                if (view, at) not in found and at not in where.same and not view.lines[at].hidden:
+                if not ((view, at) in found or at in where.same or view.lines[at].hidden or where.holds(at)):
                     lines = where.instead(at)
                     if lines == [] or (
                         lines and other.shapes[lines[0]] != view.shapes[at] and _repeats(view, at)
                     ):
                         found[view, at] = era, view.lines[at]
+        # One run more shows one entry more. The entries beside it show whether each is worded anew.
+        for (view, at), (era, _) in list(found.items()) if len(self.stays) <= OPEN_ENDED else ():
+            three = view.evenly_set(at)
+            if len({view.shapes[it] for it in three}) == len(three):
+                found |= {(view, it): (era, view.lines[it]) for it in three}
         return list(found.values())
 
     def _nearness(self, other: View) -> float:

@@ -2,23 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
 from pipeline.baseline.evidence import Evidence
 from pipeline.baseline.phrases import placeholders, shape
-from pipeline.baseline.places import BAR_ZONE, NUDGE, places
+from pipeline.baseline.places import BAR_PADDING, BAR_ZONE, NUDGE, places
 from pipeline.baseline.template import OPEN_ENDED, Value, fit, rotates
-from pipeline.baseline.views import Line, View
+from pipeline.baseline.views import Line, View, one_column, overlapping
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import JITTER, grown, touches, union
 
-# Descenders make one line of a style this much taller than another, as a share of the taller.
-SAME_STYLE = 0.4
 # A line this much like a numbered line that recurs, and yet not the same, is that line with a word changed.
 NEAR_MISS = 0.65
 # The next entry of a list starts within this many pixels of the last.
 ENTRY_GAP = 90
+# The last entry in view ends within this many pixels of the foot, if the next would not fit.
+ROW_PADDING = 20
 
 
 def entries(evidence: Evidence, view: View, differing: Sequence[int]) -> set[int]:
@@ -36,47 +37,88 @@ def entries(evidence: Evidence, view: View, differing: Sequence[int]) -> set[int
     return found
 
 
+def is_hole(view: View, at: int, other: View) -> bool:
+    """Whether the other screen has a line's cell empty, in a row that is otherwise like those on either side."""
+    box = view.lines[at].box
+    column = [
+        other.lines[it].box
+        for it in other.by_key.get(view.keys[at], ())
+        if one_column(other.lines[it].box, box, NUDGE)
+    ]
+    for above, below in pairwise(sorted(column, key=lambda it: it.y0)):
+        if above.y1 < box.y0 and box.y1 < below.y0 and abs(above.y0 + below.y0 - 2 * box.y0) <= 2 * JITTER:
+            cells = [
+                int(overlapping(other.boxes[other.texts], it._replace(x0=0, x1=other.size[0])).sum())
+                for it in (above, box, below)
+            ]
+            return (
+                cells[0] == cells[2] == cells[1] + 1 > 2
+                and not overlapping(other.boxes, box._replace(x0=above.x0, x1=above.x1)).any()
+            )
+    return False
+
+
 def pushed_out(view: View, at: int, other: View, ours: Sequence[Box], theirs: Sequence[Box]) -> bool:
     """Whether the other screen's longer list leaves no room for a line. The boxes are each one's entries."""
     box, where = view.lines[at].box, places(view, other)
-    if not theirs:
+    anchors = [(view.lines[a].box, other.lines[b].box) for a, b in where.anchors.items()]
+    height = other.size[1]
+    bar = [a.y0 - BAR_PADDING for a, b in anchors if a == b and a.y0 > (1 - BAR_ZONE) * height]
+    foot = min(bar, default=height)
+    if any(box.y0 < a.y1 and b.y1 < foot and touches(grown(box, ENTRY_GAP), a) for a, b in anchors):
         return False
-    top = min(it.y0 for it in theirs) - where.offsets(union(theirs))[0].dy * (not ours)
-    above = [it for it in ours if it.y0 <= box.y0]
-    if box.y0 < min([top, *(it.y0 for it in ours)]) - JITTER:
-        return False
-    foot = (1 - BAR_ZONE) * other.size[1]
-    beside = (
-        other.lines[b].box.y1 < foot
-        and view.lines[a].box.y1 > box.y0
-        and touches(grown(box, ENTRY_GAP), view.lines[a].box)
-        for a, b in where.anchors.items()
+    start, start_there = min(
+        ((a.y1, b.y1) for a, b in anchors if a.y1 <= box.y0 and a.x0 < box.x1 and box.x0 < a.x1),
+        key=lambda it: box.y0 - it[0],
+        default=(0, where.offsets(box)[0].dy),
     )
-    lowest = max(it.y1 for it in theirs) + box.y1 - max((it.y1 for it in above), default=top)
-    return lowest > foot and not any(beside)
+    above = [it for it in ours if start <= it.y0 <= box.y0]
+    longer = [it for it in theirs if it.y0 >= start_there]
+    # Only a list that starts above a line, and spans it, pushes it.
+    leading = [it for it in longer if it.y0 <= box.y1 + start_there - start]
+    if not leading or not (box.y0 > max((it.y0 for it in ours), default=height) or _spans(leading, box)):
+        return False
+    return (
+        max(it.y1 for it in longer) + box.y1 - max((it.y1 for it in above), default=start)
+        >= foot - ROW_PADDING
+    )
+
+
+def _spans(entries: Sequence[Box], box: Box) -> bool:
+    whole = union(entries)
+    return whole.x0 < box.x1 + NUDGE and box.x0 < whole.x1 + NUDGE
 
 
 def _like_a_comer(evidence: Evidence, view: View, at: int) -> bool:
     line = view.lines[at]
-    column = [(era, it) for era, it in evidence.comers if _one_column(it.box, line.box, NUDGE)]
+    column = [(era, it) for era, it in evidence.comers if one_column(it.box, line.box, NUDGE)]
     if not column or placeholders(line.words) - {word for _, it in column for word in placeholders(it.words)}:
         return False
     if any(shape(it.words) == view.shapes[at] for _, it in column):
         return True
-    alike = {Value(era, it.words): None for era, it in column if _one_column(it.box, line.box, 2 * JITTER)}
+    alike = {
+        Value(era, it.words): None
+        for era, it in column
+        if it.box.x0 < line.box.x1 and line.box.x0 < it.box.x1
+    }
     recurring = defaultdict(set)
     for _, it in column:
         recurring[shape(it.words)].add(it.words)
     for form, lines in recurring.items():
         if len(lines) >= OPEN_ENDED and Indel.normalized_similarity(form, view.shapes[at]) >= NEAR_MISS:
             return line.hidden or bool(fit([Value(0, words) for words in sorted(lines)], line.words))
-    return rotates([*alike]) and _joins(evidence, view, line) and bool(fit([*alike], line.words))
+    return (
+        not evidence.fixture(view, at)
+        and rotates([*alike])
+        and _joins(evidence, view, line)
+        and bool(fit([*alike], line.words))
+    )
 
 
 def _joins(evidence: Evidence, view: View, line: Line) -> bool:
     """Whether an unbroken column of lines leads from a line to where the baselines' entries come and go."""
     reach = grown(line.box, 0, ENTRY_GAP)
-    column = [it.box for it in view.lines if _one_column(it.box, line.box, 2 * JITTER)]
+    column = [it.box for it in view.lines if one_column(it.box, line.box, 2 * JITTER)]
     for box in sorted(column, key=lambda it: abs(it.y0 - line.box.y0)):
         reach = union([reach, grown(box, 0, ENTRY_GAP)]) if touches(reach, box) else reach
     return any(touches(reach, it.box) for _, it in evidence.comers)
@@ -84,7 +126,7 @@ def _joins(evidence: Evidence, view: View, line: Line) -> bool:
 
 def _in_its_column(evidence: Evidence, view: View, at: int) -> bool:
     return any(
-        screen.shapes[it] == view.shapes[at] and _one_column(screen.lines[it].box, view.lines[at].box, NUDGE)
+        screen.shapes[it] == view.shapes[at] and one_column(screen.lines[it].box, view.lines[at].box, NUDGE)
         for _, screen in evidence.witnesses
         for it in screen.texts
     )
@@ -98,8 +140,3 @@ def _cut_off(view: View, box: Box, rows: Sequence[Box]) -> bool:
         return False
     beyond = all(box.y0 > row.y0 for row in column) or all(box.y1 < row.y1 for row in column)
     return beyond and (not view.shows(box) or any(box.height < row.height - 1 for row in column))
-
-
-def _one_column(a: Box, b: Box, slack: int) -> bool:
-    aligned = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.x0 + a.x1 - b.x0 - b.x1) // 2) <= slack
-    return aligned and abs(a.height - b.height) <= SAME_STYLE * max(a.height, b.height)

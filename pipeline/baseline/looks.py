@@ -15,8 +15,8 @@ from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import Offset, common, shifted
 from pipeline.screens.pixels.screen import Pixels, Screen, kernel, strongest
 
-# A pixel differs beyond this. Smaller steps from night to night are never learned, so they add up and show.
-VISIBLE = 12
+# A pixel differs beyond this or, where the change itself is faint, beyond this many times less than it.
+VISIBLE, FAINTER = 12, 3
 # What varies reaches this far beyond the pixels that happened to differ.
 REACH = 9
 # A change is variation if this share of it lies where the baselines differ.
@@ -41,22 +41,23 @@ class Looks:
             return None
         own = self.screen(evidence.view).crop(box)
         usual = self._crop(evidence.partner, box, own)
-        changed = np.ones(own.shape[:2], np.uint8) if usual is None else _differing(own, usual)
+        step = VISIBLE if usual is None else min(VISIBLE, cv2.norm(own, usual, cv2.NORM_INF) / FAINTER)
+        changed: Pixels = np.ones(own.shape[:2], np.uint8) if usual is None else _differing(own, usual, step)
         enough = SAME * np.count_nonzero(changed)
         varying: Pixels = np.zeros_like(changed)
         for (era, a), (other_era, b) in pairwise(self._witnessed(box, own)):
             if era == other_era and not (_plainness(own) > EMPTY and max(map(_plainness, (a, b))) < FILLED):
-                varying = cv2.max(varying, cv2.dilate(_differing(a, b), kernel(REACH, REACH)))
+                varying = cv2.max(varying, cv2.dilate(_differing(a, b, step), kernel(REACH, REACH)))
                 if np.count_nonzero(changed & varying) > WITHIN * np.count_nonzero(changed):
                     return "look"
         for stay, views in evidence.screens.items():
             for view in views if stay.era == evidence.era else ():
                 crop = None if view is evidence.partner else self._crop(view, box, own)
-                if crop is not None and np.count_nonzero(_differing(own, crop) & changed) < enough:
+                if crop is not None and np.count_nonzero(_differing(own, crop, step) & changed) < enough:
                     return "look" if evidence.final else "passing"
         for view in self.later[-1:]:
             crop = self._crop(view, box, own)
-            if crop is not None and np.count_nonzero(_differing(own, crop) & changed) > enough:
+            if crop is not None and np.count_nonzero(_differing(own, crop, step) & changed) > enough:
                 return "passing"
         return None
 
@@ -74,8 +75,8 @@ class Looks:
         return min(crops, key=lambda crop: np.count_nonzero(_differing(own, crop)), default=None)
 
 
-def _differing(a: Pixels, b: Pixels) -> Pixels:
-    differing: Pixels = (strongest(cv2.absdiff(a, b)) > VISIBLE).view(np.uint8)
+def _differing(a: Pixels, b: Pixels, step: float = VISIBLE) -> Pixels:
+    differing: Pixels = (strongest(cv2.absdiff(a, b)) > step).view(np.uint8)
     return differing
 
 

@@ -106,6 +106,9 @@ class Normal:
             [legs.get(at) or self._aside(run, visit) for at, visit in enumerate(way)], missed, usual
         )
 
+    def title(self, stay: Stay) -> str:
+        return self.states.title(stay.views[0])
+
     def new_errors(self, view: View) -> set[int]:
         shapes, looks = self._errors
         errors = (at for at in view.texts if view.lines[at].type == "error")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 Kind = Literal["word", "number", "time", "date", "id"]
@@ -54,13 +55,15 @@ _ID = (
 )
 # A word of a script without spaces may begin right beside a number.
 _START, _END = r"(?<![a-z\d])", r"(?![a-z\d])"
+# Among digits, OCR may take a 1 for a letter.
+_DIGITS = r"\d(?:[.,]?[il]?\d)*(?:[.,][il]\b)?"
 _TOKEN = re.compile(
     # Opening hours are no clock.
     rf"(?P<hours>{_START}\d\d?:\d\d(?: ?[ap]m)? ?(?:[-\u2013]|to) ?\d\d?:\d\d(?![:\d]))"
     rf"|(?P<date>{_START}(?:{_DATE})(?:{_END}|(?={_CLOCK})))"
     rf"|(?P<time>(?:{_START}(?:{_RELATIVE})|{_CLOCK}){_END})"
     rf"|(?P<id>{_START}(?:{_ID}){_END})"
-    rf"|(?P<number>{_START}{_SPAN}{_END}|(?:{_START}[-+\u2212])?\d+(?:[.,]\d+)*)"
+    rf"|(?P<number>{_START}{_SPAN}{_END}|(?:{_START}[-+\u2212])?{_DIGITS})"
     r"|(?P<word>[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_]+|[$€£¥₹₩₽%]|-(?=[$€£¥]))"
 )
 # What a program prints where it has no value.
@@ -82,6 +85,8 @@ def tokens(words: str) -> tuple[Token, ...]:
     for match in _TOKEN.finditer(unicodedata.normalize("NFKC", words).casefold()):
         kind: Kind = "number" if match.lastgroup == "hours" else match.lastgroup  # type: ignore[assignment]
         text = match[0].translate(_LOOKALIKES)
+        if kind == "number" and text[-1].isdigit():
+            text = text.replace("l", "1")
         if kind in ("time", "date") and found and found[-1].kind in ("time", "date"):
             # "1 May: today" and "30 April:" are one kind of thing, and the date says which day.
             last = found.pop()
@@ -106,6 +111,14 @@ def timeless(words: str) -> str:
 def shape(words: str) -> str:
     """The line without its numbers and ids too."""
     return "".join(token.stands_for for token in tokens(words))
+
+
+def within(words: str, row: str) -> bool:
+    """Whether a row says some words, and not merely a longer word or number."""
+    own, others = (tokens(it) for it in (words, row))
+    ends = {0, *accumulate(len(token.text) for token in others)}
+    part, whole = ("".join(token.text for token in it) for it in (own, others))
+    return bool(part) and any(whole.startswith(part, start) and start + len(part) in ends for start in ends)
 
 
 def placeholders(words: str) -> set[str]:

@@ -1,11 +1,14 @@
 """Where the lines of one screen are on another. Variation belongs to content, so it follows these offsets."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
+from pipeline.baseline.phrases import spelling, within
 from pipeline.baseline.views import Boxes, View, overlapping
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import JITTER, STILL, Offset, shifted
@@ -18,6 +21,8 @@ ROW_WEIGHT = 6
 BAR_ZONE, BAR_PADDING = 0.2, 20
 # Fewer lines that move alike are chance.
 SCROLL_LINES = 3
+# A line this much like another is that line reworded, and beats one that only stands nearer.
+REWORDED = 0.5
 # The pairs among the screens of a few pages, in five baselines and a candidate.
 _REMEMBERED = 4096
 
@@ -29,29 +34,42 @@ class Places:
     here: View
     there: View
     anchors: dict[int, int]
+    _offsets: dict[Box, list[Offset]] = field(default_factory=dict)
 
     @cached_property
     def same(self) -> dict[int, int]:
         """The anchors, and the repeated lines that moved as their neighbours did."""
-        same, taken = dict(self.anchors), set(self.anchors.values())
-        for at, key in enumerate(self.here.keys):
-            if at in same or key not in self.there.by_key:
-                continue
-            box, twins = self.here.lines[at].box, self.there.by_key[key]
-            for by in self.offsets(box) if self._moves.any() else [STILL]:
-                moves = (
-                    (_offset(box, self.there.lines[twin].box), twin) for twin in twins if twin not in taken
-                )
-                near = [(abs(dx - by.dx), twin) for (dx, dy), twin in moves if abs(dy - by.dy) <= JITTER + 1]
-                if near and min(near)[0] <= NUDGE:
-                    same[at] = min(near)[1]
-                    taken.add(same[at])
-                    break
-        return same
+        return self._followed(self.anchors, self.here.keys, self.there.keys, range(len(self.here.lines)))
+
+    @cached_property
+    def alike(self) -> dict[int, int]:
+        """Those, and the lines that are in their places with other numbers."""
+        return self._followed(self.same, self.here.shapes, self.there.shapes, self.here.texts)
 
     @cached_property
     def taken(self) -> set[int]:
-        return set(self.same.values())
+        return set(self.alike.values())
+
+    def _followed(
+        self, known: dict[int, int], ours: list[str], theirs: list[str], lines: Iterable[int]
+    ) -> dict[int, int]:
+        found, taken = dict(known), set(known.values())
+        free: dict[str, list[int]] = {}
+        for at, key in enumerate(theirs):
+            if at not in taken:
+                free.setdefault(key, []).append(at)
+        for at in lines:
+            if at in found or not (twins := free.get(ours[at])):
+                continue
+            box = self.here.lines[at].box
+            moves = [(_offset(box, self.there.lines[twin].box), twin) for twin in twins]
+            for by in self.offsets(box):
+                near = [(abs(dx - by.dx), twin) for (dx, dy), twin in moves if abs(dy - by.dy) <= JITTER + 1]
+                if near and min(near)[0] <= NUDGE:
+                    found[at] = min(near)[1]
+                    twins.remove(found[at])
+                    break
+        return found
 
     @cached_property
     def scroll(self) -> int:
@@ -61,8 +79,11 @@ class Places:
 
     def offsets(self, box: Box) -> list[Offset]:
         """How a box would have moved with the nearest anchor, and with those above and below it."""
-        if not self._moves.any():
-            return [STILL]
+        if box not in self._offsets:
+            self._offsets[box] = self._moved_with(box) if self._moves.any() else [STILL]
+        return self._offsets[box]
+
+    def _moved_with(self, box: Box) -> list[Offset]:
         x0, y0, x1, y1 = self._boxes.T
         across, down = (
             np.maximum(x0 - box.x1, box.x0 - x1).clip(0),
@@ -95,8 +116,8 @@ class Places:
 
     def instead(self, at: int) -> list[int] | None:
         """The other screen's lines of text in a line's place. None if it does not show the place."""
-        if at in self.same:
-            return [self.same[at]]
+        if at in self.alike:
+            return [self.alike[at]]
         box, found = self.here.lines[at].box, []
         offsets = self.offsets(box)
         seen = [by for by in offsets if self.visible(box, by)]
@@ -105,8 +126,28 @@ class Places:
                 over = np.flatnonzero(overlapping(self.there.boxes, place)).tolist()
                 if lines := [it for it in over if self.there.lines[it].words and it not in self.taken]:
                     found.append(sorted(lines, key=lambda it: self.there.lines[it].box.x0))
-        alike = [it for lines in found for it in lines if self.there.shapes[it] == self.here.shapes[at]]
-        return alike[:1] or (found[0] if found else [] if seen == offsets else None)
+        if not found:
+            return [] if seen == offsets else None
+
+        def likeness(lines: list[int]) -> float:
+            words = " ".join(self.there.lines[it].words for it in lines)
+            return Indel.normalized_similarity(self.here.lines[at].words, words, score_cutoff=REWORDED)
+
+        return max(found, key=likeness)
+
+    def holds(self, at: int) -> bool:
+        """Whether the other screen has a line's words in its place, if only as part of a longer line."""
+        line = self.here.lines[at]
+        if at in self.same:
+            return spelling(line.words) == spelling(self.there.lines[self.same[at]].words)
+        for by in self.offsets(line.box):
+            over = np.flatnonzero(overlapping(self.there.boxes, shifted(line.box, by)))
+            row = " ".join(
+                self.there.lines[it].words for it in sorted(over, key=lambda it: self.there.boxes[it, 0])
+            )
+            if within(line.words, row):
+                return True
+        return False
 
     @cached_property
     def _boxes(self) -> Boxes:

@@ -66,6 +66,5 @@ def _row(before: Side, earlier: Sequence[int], after: Side, later: Sequence[int]
 
 def _said(side: Side, lines: Sequence[int]) -> tuple[str | None, Box | None]:
     found = [side.view.lines[at] for at in lines]
-    return (
-        (" ".join(line.words for line in found), union(line.box for line in found)) if found else (None, None)
-    )
+    words = " ".join(line.words for line in found if line.legible)
+    return words or None, union(line.box for line in found) if found else None

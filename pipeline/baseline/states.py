@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
@@ -20,14 +20,18 @@ from pipeline.screens.pixels.geometry import Offset
 SAME_PAGE = 0.5
 # Screens that share this much of everything are near copies, and count once in weighing a line.
 NEAR_COPY = 0.7
-# What only one run shows is mostly live content, and an icon says less than a line.
-ONE_RUN_WEIGHT, PICTURE_WEIGHT = 0.3, 0.25
+# What other runs seldom show too is mostly live content, and an icon says less than a line.
+UNSTEADY_WEIGHT, PICTURE_WEIGHT = 0.15, 0.25
+# Weighing compares every two screens, so a longer run is sampled.
+WEIGHED_SCREENS = 100
 # A heading counts for more, by its height against an ordinary line's, up to this many times.
 LINE_HEIGHT, HEADING_WEIGHT = 15, 3.0
 # Another path is a sign of another page, and no proof: an id or a slug may be part of it.
 OTHER_PATH = 0.7
 # A screen with under this share of its run's usual text is still loading.
 LOADING = 0.15
+# Fewer letters name nothing.
+TITLE_LETTERS = 4
 
 Weights = dict[str, float]
 
@@ -86,6 +90,25 @@ class States:
             last = stretch[-1]
         return numbers
 
+    def title(self, view: View) -> str:
+        """The line that best tells a page from the others: large, its own and always there."""
+        weights = self._vector(view)
+        worded = [
+            at
+            for at in view.texts
+            if view.lines[at].legible and sum(map(str.isalpha, view.lines[at].words)) >= TITLE_LETTERS
+        ]
+
+        def rank(at: int) -> tuple[bool, float, int]:
+            line = view.lines[at]
+            return (
+                line.box.width > 2 * line.box.height,
+                weights[view.shapes[at] or view.keys[at]],
+                -line.box.y0,
+            )
+
+        return view.lines[max(worded, key=rank)].words if worded else ""
+
     def alike(self, a: View, b: View) -> float:
         """From 0 to 1, on as much of the page as both screens show."""
         return max(_cosine(self._vector(a), self._vector(b)), self._scrolled(a, b))
@@ -124,7 +147,7 @@ class States:
         return np.asarray(np.where(other_path, OTHER_PATH * likeness, likeness))
 
     def _vector(self, view: View, lines: Sequence[int] | None = None) -> Weights:
-        unseen = ONE_RUN_WEIGHT if len(self._runs) > 1 else 1.0
+        unseen = UNSTEADY_WEIGHT if len(self._runs) > 1 else 1.0
         sizes = _sizes(view, range(len(view.lines)) if lines is None else lines)
         return {key: self._weights.get(key, unseen * size) for key, size in sizes.items()}
 
@@ -139,29 +162,35 @@ def _sizes(view: View, lines: Sequence[int]) -> Weights:
 
 
 def _weights(runs: Sequence[Run]) -> Weights:
-    """A header that every page has says little about which page this is."""
-    sizes: Weights = {}
+    """A header that every page has says little about which page this is, and so does an offer that rotates."""
+    own = [[_sizes(view, range(len(view.lines))) for view in _sample(run.views)] for run in runs]
     pages: list[tuple[set[str], set[str]]] = []
-    in_runs: Counter[str] = Counter()
-    for run in runs:
-        seen: set[str] = set()
-        for view in run.views:
-            own = _sizes(view, range(len(view.lines)))
-            sizes |= own
-            seen.update(own)
-            copy = (
-                page for first, page in pages if len(first & own.keys()) > NEAR_COPY * len(first | own.keys())
-            )
+    asked: Counter[str] = Counter()
+    found: Counter[str] = Counter()
+    for screens in own:
+        for lines in screens:
+            copy = (page for first, page in pages if _shared(first, lines.keys()) > NEAR_COPY)
             if (page := next(copy, None)) is None:
-                pages.append((set(own), page := set()))
-            page.update(own)
-        in_runs.update(seen)
+                pages.append((set(lines), page := set()))
+            page.update(lines)
+            for others in (it for it in own if it is not screens):
+                asked.update(lines.keys())
+                found.update(
+                    lines.keys() & max(others, key=lambda it: _shared(it.keys(), lines.keys())).keys()
+                )
     on_pages = Counter(key for _, page in pages for key in page)
-    steady = min(2, len(runs))
-    return {
-        key: size / on_pages[key] * (1 if in_runs[key] >= steady else ONE_RUN_WEIGHT)
-        for key, size in sizes.items()
-    }
+    steadiness = {key: max((found[key] / asked[key]) ** 2, UNSTEADY_WEIGHT) for key in asked}
+    sizes = {key: size for screens in own for lines in screens for key, size in lines.items()}
+    return {key: size / on_pages[key] * steadiness.get(key, 1) for key, size in sizes.items()}
+
+
+def _sample(views: Sequence[View]) -> Sequence[View]:
+    return views[:: len(views) // WEIGHED_SCREENS + 1]
+
+
+def _shared(a: Set[str], b: Set[str]) -> float:
+    both = len(a & b)
+    return both / max(len(a) + len(b) - both, 1)
 
 
 def _cosine(a: Weights, b: Weights) -> float:

@@ -9,7 +9,7 @@ from pipeline.baseline import lists
 from pipeline.baseline.evidence import HALF_READ, Evidence, whole_line
 from pipeline.baseline.phrases import shape, spelling
 from pipeline.baseline.places import places
-from pipeline.baseline.template import Value, Variation, fit
+from pipeline.baseline.template import OPEN_ENDED, Variation, differ, fit
 from pipeline.baseline.views import View
 
 
@@ -20,6 +20,8 @@ class Side:
     view: View
     varied: dict[int, Variation]
     suspects: frozenset[int]
+    out_of_view: frozenset[int]
+    """The suspects that a scroll accounts for. They are left unmasked, to show how far it went."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,10 @@ class Survey:
     after: Side
 
 
-def survey(evidence: Evidence, later: Sequence[View], new_errors: set[int]) -> Survey:
-    """`later` are the screens that follow on the same visit. What is right again by then was passing."""
+def survey(
+    evidence: Evidence, earlier: Sequence[View], later: Sequence[View], new_errors: set[int]
+) -> Survey:
+    """The screens around it are those of the same visit. What is right again later was passing."""
     after, before = evidence.view, evidence.partner
     come, gone = _differing(after, before), _differing(before, after)
     fresh = {at: kind for at in come if (kind := _expected(evidence, at))}
@@ -42,12 +46,16 @@ def survey(evidence: Evidence, later: Sequence[View], new_errors: set[int]) -> S
     for at in gone:
         instead = places(before, after).instead(at) or []
         varying = [fresh[it] for it in instead if fresh.get(it, "passing") != "passing"]
+        if lists.is_hole(before, at, after) and not differ(evidence.values(before, at)):
+            continue
         if at in listed_before and (
             listed_after or _optional(evidence, at) or _has_siblings(before, at, after)
         ):
             lost[at] = varying[0] if varying else "list"
         elif varying and _unsteady(evidence, at, varying[0]):
             lost[at] = varying[0]
+        elif places(before, after).holds(at):
+            lost[at] = varying[0] if varying else "passing"
         elif _optional(evidence, at):
             lost[at] = "text" if evidence.final else "passing"
         elif _shown_again(evidence, at, later) or _fleeting(evidence, at):
@@ -67,19 +75,37 @@ def survey(evidence: Evidence, later: Sequence[View], new_errors: set[int]) -> S
     suspects = set(come) - set(fresh) | (new_errors & set(come))
     replaced = {it for at in suspects - new_errors for it in places(after, before).instead(at) or ()}
     suspects |= {it for at in missing for it in places(before, after).instead(at) or ()}
-    missing |= {at for at in replaced if lost.get(at) != "passing"}
+    missing |= {at for at in replaced if lost.get(at) != "passing" or places(before, after).holds(at)}
+    varied_before = {at: kind for at, kind in lost.items() if at not in missing}
+    varied_after = {at: kind for at, kind in fresh.items() if at not in suspects}
     return Survey(
-        Side(before, {at: kind for at, kind in lost.items() if at not in missing}, frozenset(missing)),
-        Side(after, {at: kind for at, kind in fresh.items() if at not in suspects}, frozenset(suspects)),
+        Side(before, varied_before, frozenset(missing), _out_of_view(before, missing, after, earlier)),
+        Side(
+            after, varied_after, frozenset(suspects), _out_of_view(after, suspects - new_errors, before, ())
+        ),
+    )
+
+
+def _out_of_view(view: View, lines: set[int], other: View, earlier: Sequence[View]) -> frozenset[int]:
+    """Below the foot, or above the top if seen there earlier. A line added at the top also looks like a scroll."""
+    where = places(view, other)
+    return frozenset(
+        at
+        for at in lines
+        if where.instead(at) is None
+        and (
+            where.offsets(view.lines[at].box)[0].dy > 0
+            or view.lines[at].box.y1 >= view.size[1]
+            or any(places(view, it).holds(at) for it in earlier)
+        )
     )
 
 
 def _differing(view: View, other: View) -> list[int]:
-    same = places(view, other).same
+    """Lines that are only cut up otherwise do not."""
+    where, back = places(view, other), places(other, view)
     return [
-        at
-        for at in view.texts
-        if at not in same or spelling(view.lines[at].words) != spelling(other.lines[same[at]].words)
+        at for at in view.texts if not (where.holds(at) and all(map(back.holds, where.instead(at) or ())))
     ]
 
 
@@ -93,6 +119,11 @@ def _expected(evidence: Evidence, at: int) -> Variation | None:
             return kind
     if any(value.era == evidence.era and spelling(value.words) == spelling(line.words) for value in values):
         return "text" if evidence.final else "passing"
+    # Runs may agree on a banner by chance, or be too few to tell.
+    if (differ(values) or len(values) < OPEN_ENDED) and (
+        kind := fit(evidence.elsewhere(view, at), line.words)
+    ):
+        return kind
     if line.hidden and len({spelling(value.words) for value in values}) > 1:
         likeness = (Indel.normalized_similarity(shape(value.words), shape(line.words)) for value in values)
         return next(
@@ -105,19 +136,13 @@ def _expected(evidence: Evidence, at: int) -> Variation | None:
 def _unsteady(evidence: Evidence, at: int, kind: Variation) -> bool:
     """Whether the partner's line is one that may give way to variation of some kind."""
     values = evidence.values(evidence.partner, at)
-    return kind != "text" or _differ(values)
+    return kind != "text" or differ(values) or differ(evidence.elsewhere(evidence.partner, at))
 
 
 def _optional(evidence: Evidence, at: int) -> bool:
     """Whether a run has nothing in the place of the partner's line, and another of its era has."""
     values = evidence.values(evidence.partner, at)
     return any(a.era == b.era and a.words and not b.words for a in values for b in values)
-
-
-def _differ(values: Sequence[Value]) -> bool:
-    return len({(value.era, spelling(value.words)) for value in values}) > len(
-        {value.era for value in values}
-    )
 
 
 def _has_siblings(view: View, at: int, other: View) -> bool:
@@ -128,11 +153,13 @@ def _has_siblings(view: View, at: int, other: View) -> bool:
 def _shown_again(evidence: Evidence, at: int, later: Sequence[View]) -> bool:
     partner = evidence.partner
     for view in later:
+        if places(partner, view).holds(at):
+            return True
         if found := places(partner, view).instead(at):
             words = " ".join(view.lines[it].words for it in found)
-            if spelling(words) == spelling(partner.lines[at].words) or fit(
-                evidence.values(partner, at), words
-            ):
+            hidden = partner.lines[at].hidden or any(view.lines[it].hidden for it in found)
+            near = hidden and Indel.normalized_similarity(words, partner.lines[at].words) > HALF_READ
+            if near or fit(evidence.values(partner, at), words):
                 return True
     return False
 
@@ -157,5 +184,5 @@ def _goes(view: View, at: int, later: Sequence[View]) -> bool:
     """Whether the last later screen that shows a line's place has something else there."""
     for other in reversed(later):
         if places(view, other).instead(at) is not None:
-            return at not in places(view, other).same
+            return not (at in places(view, other).same or places(view, other).holds(at))
     return False

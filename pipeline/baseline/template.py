@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from pipeline.baseline.phrases import Token, placeholders, shape, tokens
+from pipeline.baseline.phrases import Token, placeholders, shape, spelling, tokens
 
 Variation = Literal["time", "date", "id", "number", "text", "list", "look", "passing"]
 
@@ -44,6 +44,13 @@ def fit(values: Sequence[Value], words: str) -> Variation | None:
         if kind := _fit_one(shown, tokens(base), tokens(words)):
             return kind
     return None
+
+
+def differ(values: Sequence[Value]) -> bool:
+    """Whether any two runs of one era disagree."""
+    return len({(value.era, spelling(value.words)) for value in values}) > len(
+        {value.era for value in values}
+    )
 
 
 def rotates(values: Sequence[Value]) -> bool:

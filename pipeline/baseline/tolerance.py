@@ -17,7 +17,7 @@ from pipeline.baseline.template import Value, Variation, fit
 from pipeline.baseline.views import View, overlapping
 from pipeline.media import Shot
 from pipeline.screens.engine import Engine
-from pipeline.screens.model import MOVEMENTS, VARIES, Box, Change, ScreenDiff, Stance, fingerprint
+from pipeline.screens.model import MOVEMENTS, VARIES, Box, Change, ScreenDiff, Stance
 from pipeline.screens.pixels.geometry import JITTER, covered, grown, shifted, touches, union
 from pipeline.settings import IgnoreRule
 
@@ -26,14 +26,17 @@ FRAME = 16
 # A dialog dims a page, and a spinner pales it, by this many grey levels behind this share of its lines.
 VEIL, VEILED_SHARE = 24, 0.6
 
+# A row over this share of the screen says that the whole page is laid out anew, which no list explains.
+WHOLE = 0.8
 _PRICE = re.compile("[$€£¥₹₩₽]")
 
 
 @dataclass(frozen=True, eq=False)
 class Tolerance:
-    """For one screen of the candidate. `later` are those that follow it on the same visit."""
+    """For one screen of the candidate. `earlier` and `later` are the others of the same visit."""
 
     evidence: Evidence
+    earlier: Sequence[View]
     later: Sequence[View]
     new_errors: set[int]
     shot: Callable[[View], Shot]
@@ -41,7 +44,7 @@ class Tolerance:
 
     @cached_property
     def survey(self) -> Survey:
-        return survey(self.evidence, self.later, self.new_errors)
+        return survey(self.evidence, self.earlier, self.later, self.new_errors)
 
     def compare(self, rules: Sequence[IgnoreRule], *, same_page: bool = True) -> ScreenDiff:
         before, after = self.survey.before, self.survey.after
@@ -52,8 +55,7 @@ class Tolerance:
         if diff.level == "severe":
             return diff
         varied = varied_rows(self.survey)
-        # On a live page, what varies pushes the rest about.
-        kept = [self._judged(it) for it in diff.changes if not (varied and it.change in MOVEMENTS)]
+        kept = [self._judged(it) for it in diff.changes if not self._only_moved(it, bool(varied))]
         told = [it.box for it in kept if it.drift == "severe" or it.ignored_by not in (None, VARIES)]
         errors = [
             it
@@ -85,6 +87,20 @@ class Tolerance:
         )
         return places(before.view, after.view).instead(old) == [new] and not counts
 
+    def _only_moved(self, change: Change, varied: bool) -> bool:
+        """On a live page, what varies pushes the rest about, and a list's likeness to itself hides a scroll."""
+        before, after = self.survey.before, self.survey.after
+        if change.change in MOVEMENTS or change.drift == "severe":
+            return varied and change.drift != "severe"
+        side, other = (before, after) if change.change == "removed" else (after, before)
+        where, lines = places(side.view, other.view), _lines_at(side.view, change.box)
+        if change.change == "visual":
+            at_an_edge = not side.view.shows(change.box) and change.box.height < ENTRY_GAP
+            return at_an_edge and where.offsets(change.box)[0].dy != 0
+        words = [at for at in lines if side.view.lines[at].words]
+        listed = bool(self.evidence.comers) and change.change != "changed"
+        return bool(words) and all(at in side.out_of_view or (listed and where.holds(at)) for at in words)
+
     def _judged(self, change: Change) -> Change:
         kind = None if change.drift in ("none", "minor") else self._variation(change)
         return replace(change, ignored_by=VARIES, variation=kind) if kind else change
@@ -99,11 +115,15 @@ class Tolerance:
                 return None
             if kinds := [side.varied[at] for side, at in lines if at in side.varied]:
                 return kinds[0]
+        if change.aspect == "layout" and change.box.area > WHOLE * after.view.size[0] * after.view.size[1]:
+            return None
         box = (
             shifted(change.box, places(before.view, after.view).offsets(change.box)[0])
             if gone
             else change.box
         )
+        if any(side is after and at in self.evidence.creeping for side, at in lines):
+            return None
         named = any(side.view.lines[at].words and at not in side.varied for side, at in lines)
         for zone in self._lists:
             inside = covered(box, grown(zone, ENTRY_GAP, FRAME)) > 0.5 and change.drift != "severe"
@@ -153,17 +173,12 @@ def _by_its_words(change: Change) -> Variation | None:
 def error_rows(
     shot: Shot, view: View, errors: set[int], rules: Sequence[IgnoreRule], engine: Engine
 ) -> tuple[Change, ...]:
-    lines = (view.lines[at] for at in sorted(errors))
-    return tuple(
-        Change(
-            change="appeared",
-            box=line.box,
-            element_type="error",
-            after_text=line.words,
-            fingerprint=fingerprint("error", line.words.replace(" ", "")),
-        )
-        for line in lines
-    )
+    if not errors:
+        return ()
+    from pipeline.screens.verdict.rows import error_row
+
+    page, boxes = engine.page(shot, live=True), {view.lines[at].box for at in errors}
+    return tuple(error_row(page, text, rules) for text in page.texts if text.box in boxes)
 
 
 def _masks(side: Side) -> tuple[Box, ...]:

@@ -4,6 +4,7 @@ import hashlib
 import zlib
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import combinations
 from pathlib import Path
 
 import msgspec
@@ -14,8 +15,11 @@ from pipeline.baseline.phrases import shape, timeless
 from pipeline.media import Shot
 from pipeline.screens.engine import Engine
 from pipeline.screens.model import Box, ElementType
+from pipeline.screens.pixels.geometry import JITTER
 
 Boxes = NDArray[np.int64]
+# Descenders make one line of a style this much taller than another, as a share of the taller.
+SAME_STYLE = 0.4
 # The screens of a few traces, with all their baselines.
 _REMEMBERED = 512
 
@@ -29,6 +33,10 @@ class Line(msgspec.Struct, frozen=True, gc=False):
     look: int
     shade: int
     """The grey behind it."""
+    tone: tuple[int, int, int]
+    """Its mean colour."""
+    legible: bool
+    """If not, `words` is a steady but meaningless reading of another script: fit to compare, and not to show."""
     hidden: bool
     """Whether the pointer or an agent's mark covers some of it."""
 
@@ -64,12 +72,17 @@ class View:
             found.setdefault(key, []).append(at)
         return found
 
-    @cached_property
-    def title(self) -> str:
-        """The tallest line of words, the highest of equals."""
-        worded = [self.lines[at] for at in self.texts if sum(map(str.isalpha, self.lines[at].words)) > 2]
-        lines = [line for line in worded if line.box.width > 2 * line.box.height] or worded
-        return min(lines, key=lambda line: (-(line.box.height // 3), line.box.y0)).words if lines else ""
+    def evenly_set(self, at: int) -> list[int]:
+        """Three lines of one column at equal steps, a line among them, as entries of a list are. Or none."""
+        box = self.lines[at].box
+        column = [it for it in self.texts if one_column(self.lines[it].box, box, JITTER)]
+        near = sorted(column, key=lambda it: abs(self.lines[it].box.y0 - box.y0))[1:5]
+        for pair in combinations(near, 2):
+            a, b, c = sorted(self.lines[it].box.y0 for it in (at, *pair))
+            between = sum(a < self.lines[it].box.y0 < c for it in column)
+            if abs(a + c - 2 * b) <= 2 * JITTER and between == 1:
+                return [at, *pair]
+        return []
 
     def shows(self, box: Box) -> bool:
         """Whether a box lies clear of the edges, which cut a line and so change how it reads."""
@@ -86,15 +99,18 @@ def known_view(shot: Shot, engine: Engine) -> View | None:
 
 def read_view(shot: Shot, engine: Engine) -> View:
     """Raises `ImageError`."""
+    import cv2
+
     page = engine.page(shot, live=True)
-    screen, texts = page.screen, page.source.texts(page.pieces)
+    screen, texts = page.screen, page.texts
     read = np.array([text.box for text in texts], int).reshape(-1, 4)
 
-    def line(box: Box, words: str = "", kind: ElementType | None = None) -> Line:
+    def line(box: Box, words: str = "", kind: ElementType | None = None, legible: bool = True) -> Line:
         look, shade = zlib.crc32(screen.crop(box).tobytes()), int(screen.background(box).mean())
-        return Line(words, box, kind, look, shade, screen.unknown(box) > 0)
+        red, green, blue, _ = (round(it) for it in cv2.mean(screen.crop(box)))
+        return Line(words, box, kind, look, shade, (red, green, blue), legible, screen.unknown(box) > 0)
 
-    lines = [line(text.box, text.words, text.type) for text in texts]
+    lines = [line(text.box, text.words, text.type, text.legible) for text in texts]
     lines += [line(piece) for piece in page.pieces if not overlapping(read, piece).any()]
     stored = msgspec.msgpack.encode(((screen.box.width, screen.box.height), lines))
     engine.cache.put(_key(shot, engine), stored)
@@ -113,6 +129,12 @@ def overlapping(boxes: Boxes, box: Box) -> NDArray[np.bool_]:
     shared = np.minimum(y1, box.y1) - np.maximum(y0, box.y0)
     found: NDArray[np.bool_] = (x0 < box.x1) & (x1 > box.x0) & (2 * shared > np.minimum(y1 - y0, box.height))
     return found
+
+
+def one_column(a: Box, b: Box, slack: int) -> bool:
+    """Whether two lines are set alike: of one size, and aligned by either end or the middle."""
+    aligned = min(abs(a.x0 - b.x0), abs(a.x1 - b.x1), abs(a.x0 + a.x1 - b.x0 - b.x1) // 2) <= slack
+    return aligned and abs(a.height - b.height) <= SAME_STYLE * max(a.height, b.height)
 
 
 def _key(shot: Shot, engine: Engine) -> str:

@@ -1,5 +1,6 @@
 """What a run did as a whole: the milestones it missed, what it typed and answered, and who is the cause."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -45,11 +46,26 @@ class Conduct:
             self._add(screens[-1], "other_answer", "moderate", reason, timeless(trace.answer or ""))
         if trace.success is False and {it.success for it in newest} - {None} == {True}:
             self._add(screens[-1], "failed", "severe", "recorded a failure")
-        return [
+        entries = [
             it
             for step in range(len(screens) + 1)
             for it in (*missed.get(step, ()), *screens[step : step + 1])
         ]
+
+        self._put_first(entries)
+        return entries
+
+    def _put_first(self, entries: Sequence[Entry]) -> None:
+        """A change that the run got past is not why it went wrong later. One on the page where it did, may be."""
+        first = next((at for at, it in enumerate(entries) if it.place.lead), None)
+        if first is None:
+            return
+        passed = [it for it in entries[: first + 1] if it.place.milestone and it.index is not None]
+        typed = entries[first].finding.finding_kind in (None, "other_value")
+        for entry in entries[:first]:
+            last_page = not typed and entry.place.milestone and entry.place.page == passed[-1].place.page
+            if entry.finding.level == "moderate" and not last_page:
+                entry.place = replace(entry.place, aside=True)
 
     def _values(self, screens: Sequence[Entry]) -> None:
         """A value that shows is named from the screen, and any other from the action."""
@@ -62,7 +78,7 @@ class Conduct:
                 if (
                     entry.tolerance
                     and entry.finding.level == "moderate"
-                    and by_the_agent(entry.tolerance, views, texts)
+                    and by_the_agent(entry.tolerance, entry.finding.changes, views, texts)
                 ):
                     entry.place, shown = (
                         replace(entry.place, blame="agent", lead="the agent typed another value"),
@@ -89,7 +105,7 @@ class Conduct:
             )
             at_the_end = stop == len(screens) and not self.course.ended_as_usual
             blame = self._blame(gap[0], start, stop)
-            title = _quoted(stays[0].views[0].title)
+            title = _quoted(self.normal.title(stays[0]))
             reason = f"never reached {title}"
             lead = (
                 f"the same action led elsewhere than {title}"
@@ -100,7 +116,7 @@ class Conduct:
             )
             kind = "ended_elsewhere" if at_the_end else "missed_milestone"
             name = fingerprint(
-                kind, self.key, shape(stays[0].views[0].title), shape(self._title(-1)) * at_the_end
+                kind, self.key, shape(self.normal.title(stays[0])), shape(self._title(-1)) * at_the_end
             )
             finding = Finding("unmatched", "severe", reason, False, fingerprint=name, finding_kind=kind)
             rows[stop] = [self._absent(stay, -1, finding, blame, lead) for stay in stays]
@@ -131,8 +147,8 @@ class Conduct:
     def _went_on(self, last: Entry) -> Entry:
         """It passed every milestone, and ended where no baseline does. Returns the row of their ending."""
         ending, title = self.normal.endings[-1], self._title(-1)
-        reason = f"ended on {_quoted(title)}, not on {_quoted(ending.views[0].title)}"
-        name = fingerprint("ended_elsewhere", self.key, shape(ending.views[0].title), shape(title))
+        reason = f"ended on {_quoted(title)}, not on {_quoted(self.normal.title(ending))}"
+        name = fingerprint("ended_elsewhere", self.key, shape(self.normal.title(ending)), shape(title))
         finding = Finding(
             "unmatched", "severe", reason, False, fingerprint=name, finding_kind="ended_elsewhere"
         )
@@ -142,8 +158,8 @@ class Conduct:
     def _blame(self, milestone: int, start: int, stop: int) -> Cause:
         """For a milestone that was due between two steps."""
         stays = [stay for stay in self.normal.stays[milestone] if stay.run in self.normal.newest]
-        usual = {self._action_to(stay) for stay in stays}
-        if None not in usual and self.candidate.trace.actions:
+        ((usual, runs),) = Counter(map(self._action_to, stays)).most_common(1)
+        if usual and 2 * runs > len(stays) and self.candidate.trace.actions:
             indexes = [*self.candidate.indexes, len(self.candidate.trace.blobs)]
             first = max(
                 (it.visit.steps[0] for it in self.course.legs if it.visit.steps[0] < start), default=0
@@ -153,7 +169,7 @@ class Conduct:
                 for step, it in self.candidate.trace.actions
                 if indexes[first] < step + (not start) <= indexes[stop]
             }
-            return "site" if usual & done else "agent"
+            return "site" if usual in done else "agent"
         between = [leg for leg in self.course.legs if start <= leg.visit.steps[0] < stop]
         # With screens alone, one strange page in its place is the site's doing, and wandering the agent's.
         return "site" if len(between) == 1 and between[0].visit.page < 0 else "agent"
@@ -169,7 +185,7 @@ class Conduct:
 
     def _absent(self, stay: Stay, at: int, finding: Finding, blame: Cause, lead: str) -> Entry:
         baseline = self.baselines[stay.run]
-        place = Place(milestone=True, page=stay.views[0].title, blame=blame, lead=lead)
+        place = Place(milestone=True, page=self.normal.title(stay), blame=blame, lead=lead)
         return Entry(None, (baseline, baseline.indexes[stay.steps[at]]), finding, place)
 
     def _add(self, entry: Entry, kind: str, level: Level, reason: str, *words: str) -> None:
@@ -199,7 +215,7 @@ class Conduct:
         entry.finding = replace(own, level=worst([level, own.level]), reason=reason, diff=diff, **named)
 
     def _title(self, step: int) -> str:
-        return self.candidate.run.views[step].title
+        return self.normal.states.title(self.candidate.run.views[step])
 
 
 def _or(number: int | None, default: int) -> int:

@@ -14,7 +14,7 @@ Cause = Literal["site", "agent"]
 
 
 class Place(Struct, frozen=True, kw_only=True, gc=False):
-    """What live mode knows of a row beyond its finding. All but the last two are columns of `pairs`."""
+    """What live mode knows of a row beyond its finding. All but the last three are columns of `pairs`."""
 
     partner_index: int | None = None
     baseline_run: str | None = None
@@ -26,6 +26,8 @@ class Place(Struct, frozen=True, kw_only=True, gc=False):
     blame: Cause | None = None
     lead: str | None = None
     """How the trace's sentence begins, if this row is its cause."""
+    aside: bool = False
+    """Whether it counts, and yet is not what made the run go wrong."""
 
 
 @dataclass

@@ -54,10 +54,13 @@ class Screens:
         views = self.candidate.run.views
         if leg is None or not leg.stays:
             return self._detour(step, "a loading screen" if leg is None else "a page that no baseline shows")
+        earlier = [views[it] for it in leg.visit.steps if it < step][-LATER_SCREENS:]
         later = [views[it] for it in leg.visit.steps if it > step]
         later = later[: LATER_SCREENS - 1] + later[LATER_SCREENS - 1 :][-1:]
-        evidence = Evidence(views[step], leg.stays, leg.final and not later)
-        tolerance = Tolerance(evidence, later, self.normal.new_errors(views[step]), self._shot, self.engine)
+        evidence = Evidence(views[step], leg.stays, leg.final and not later, self.normal.stays)
+        tolerance = Tolerance(
+            evidence, earlier, later, self.normal.new_errors(views[step]), self._shot, self.engine
+        )
         if tolerance.veiled:
             return self._detour(step, "a dialog or a loading screen")
         if not leg.well_known and not tolerance.plain:
@@ -74,7 +77,7 @@ class Screens:
         aside = leg.milestone is None and not leg.final
         if aside and finding.level == "none":
             finding = replace(finding, level="minor", reason="a detour")
-        title = leg.stays[-1].views[0].title
+        title = self.normal.title(leg.stays[-1])
         place = Place(milestone=leg.milestone is not None, detour=aside, page=title, varied_share=share)
         return Entry(index, (baseline, partner), finding, place, tolerance)
 

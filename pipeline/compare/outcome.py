@@ -25,12 +25,16 @@ def with_outcomes(traces: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     )
     is_screen = pl.col("candidate_index").is_not_null() & (pl.col("element_status") != "not_image")
     changed = _COUNTS & (pl.col("told").is_not_null() | ~_LIVE)
+    order = (pl.col("pair_index") + pl.len() * pl.col("aside").fill_null(False)).filter(_COUNTS)
     by_trace = (
         pairs.with_columns(blame=blame)
         .group_by("trace")
         .agg(
-            *(pl.col(name).filter(_COUNTS).first() for name in ("blame", "lead", "told", "reason")),
-            cause_index=pl.col("pair_index").filter(_COUNTS).first(),
+            *(
+                pl.col(name).filter(_COUNTS).sort_by(order).first()
+                for name in ("blame", "lead", "told", "reason")
+            ),
+            cause_index=pl.col("pair_index").filter(_COUNTS).sort_by(order).first(),
             elsewhere=_ANOTHER_PAGE.last() | (_COUNTS & (_KIND == "ended_elsewhere")).any(),
             changed=changed.filter(is_screen).last(),
             missed=(_COUNTS & (_KIND == "missed_milestone")).any(),

@@ -46,7 +46,7 @@ _FINDINGS = pa.schema(
     | {field.name: field.type for field in PAIRS.schema if field.name in Finding.__struct_fields__}
 )
 _PLACES = pa.schema(
-    {"row": LONG, "partner_index": INT, "blame": TEXT, "lead": TEXT}
+    {"row": LONG, "partner_index": INT, "blame": TEXT, "lead": TEXT, "aside": BOOL}
     | {field.name: field.type for field in PAIRS.schema if field.name in Place.__struct_fields__}
 )
 _TRACES = pa.schema(

@@ -1,0 +1,288 @@
+"""Green when nothing real changed, and red with its cause when something did."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.baseline.shop import LOADING, Page, drawn, form, helping, orders, thanks, usual, write
+from tests.compare.archive import pick, record
+
+TONIGHT = 5
+
+
+@pytest.fixture
+def night(archive):
+    """Judges a run against four usual ones, or against those given."""
+
+    def judge(pages, baselines=None, actions=True, ending=(), usual_ending=(), **options):
+        for number, run in enumerate(baselines or map(usual, range(4))):
+            write(archive, f"baseline{number}", run, actions=actions, ending=usual_ending)
+        write(archive, "candidate", pages, actions=actions, ending=ending)
+        result = archive.compare(mode="live", **options)
+        (result.trace,) = result.traces
+        result.verdict = tuple(result.trace[name] for name in ("drift", "ending", "route", "cause"))
+        counted = [row for row in result.element_changes if row["drift"] in ("moderate", "severe")]
+        result.said = {(row["change"], row["before_text"], row["after_text"]) for row in counted}
+        return result
+
+    return judge
+
+
+def changed(step, edit, run=None):
+    pages = run or usual(TONIGHT)
+    return [edit(page) if at in step else page for at, page in enumerate(pages)]
+
+
+def test_live_content_is_clean_and_each_tolerance_keeps_a_row(night):
+    result = night(usual(TONIGHT))
+
+    assert result.verdict == ("none", "same", "same", None)
+    assert (result.trace["outcome"], result.trace["baseline_runs"]) == ("ended as usual", 4)
+    varied = set(pick(result.element_changes, "variation", "after_text", ignored_by="varies"))
+    assert {("text", "Meet the roaster"), ("number", "7 orders are open"), ("look", None)} <= varied
+    assert "list" in {kind for kind, _ in varied}
+    assert pick(result.pairs, "page", milestone=True)[:2] == ["Recent orders", "Delivery details"]
+    assert all(0 < share < 0.2 for share in pick(result.pairs, "varied_share"))
+
+
+def test_a_list_may_push_its_footer_off_the_screen(night):
+    assert night(usual(9)).verdict == ("none", "same", "same", None)
+
+
+WANDERINGS = {
+    "detour": lambda run: [run[0], helping(TONIGHT), *run],
+    "dialog": lambda run: [replace(run[0], dialog="We use cookies"), *run],
+    "loading": lambda run: [*run[:4], LOADING, run[4]],
+    "typo": lambda run: [
+        *run[:2],
+        form(TONIGHT, "Ada Lnae").after("type", target="name", text="Ada Lnae"),
+        *run[2:],
+    ],
+    "order": lambda run: [
+        *run[:2],
+        form(TONIGHT, street="Mill Road"),
+        run[3].after("type", target="name", text="Ada Lane"),
+        run[4],
+    ],
+    "scroll": lambda run: [*run[:4], replace(run[3], scroll=90), run[4]],
+}
+
+
+@pytest.mark.parametrize("actions", [True, False], ids=["actions", "screens alone"])
+@pytest.mark.parametrize("way", WANDERINGS)
+def test_wandering_is_minor(night, way, actions):
+    result = night(WANDERINGS[way](usual(TONIGHT)), actions=actions)
+
+    route = "detour" if way in ("detour", "dialog", "loading") else "same"
+    assert result.verdict == ("minor", "same", route, None)
+
+
+@pytest.mark.parametrize(
+    ("steps", "edit", "said"),
+    [
+        ({1, 2, 3}, lambda page: page.saying("$64", "$74"), ("changed", "$64.00", "$74.00")),
+        ({0}, lambda page: page.without("Export as a sheet"), ("removed", "Export as a sheet", None)),
+        ({0}, lambda page: page.without("Prices include tax"), ("removed", "Prices include tax", None)),
+        (
+            {0},
+            lambda page: page.saying("open", "lost"),
+            ("changed", "5 orders are open", "7 orders are lost"),
+        ),
+        ({0}, lambda page: page.adding((440, 200, "Trial has ended")), ("appeared", None, "Trial has ended")),
+        (
+            {4},
+            lambda page: page.saying("86", "undefined"),
+            ("changed", "Receipt 80 was sent", "Receipt undefined was sent"),
+        ),
+        ({4}, lambda page: page.without("Receipt 86 was sent"), ("removed", "Receipt 80 was sent", None)),
+    ],
+    ids=["price", "removed", "footer", "beside a number", "added", "placeholder", "emptied"],
+)
+def test_a_change_among_variation_is_the_one_finding(night, steps, edit, said):
+    result = night(changed(steps, edit))
+
+    assert result.verdict == ("moderate", "changed" if 4 in steps else "same", "same", "site")
+    assert result.said == {said}
+    assert result.trace["cause_index"] == min(steps)
+    assert result.trace["outcome"].startswith(f"the site changed at step {min(steps) + 1}: ")
+
+
+def test_a_change_of_look_counts_where_no_baseline_varies(night):
+    result = night(changed({4}, lambda page: page.adding(blocks=(((20, 260, 200, 300), "#2a7"),))))
+
+    assert (result.trace["drift"], result.said) == ("moderate", {("visual", None, None)})
+
+
+ERROR = (20, 360, "Your card could not be charged", "#b00020")
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        changed({0}, lambda page: page.without("Spoons for Turku").adding((20, 130, *ERROR[2:]))),
+        [orders(TONIGHT), helping(TONIGHT).adding(ERROR), *usual(TONIGHT)],
+        changed({2}, lambda page: page.adding(ERROR)),
+    ],
+    ids=["in a list", "on a detour", "gone again"],
+)
+def test_a_new_error_counts_anywhere(night, run):
+    result = night(run)
+
+    assert (result.trace["drift"], result.trace["cause"]) == ("severe", "site")
+    assert set(pick(result.element_changes, "after_text", drift="severe")) == {ERROR[2]}
+
+
+@pytest.mark.parametrize("actions", [True, False], ids=["actions", "screens alone"])
+def test_stopping_early_is_the_agents_doing(night, actions):
+    result = night(usual(TONIGHT)[:3], actions=actions)
+
+    assert result.verdict == ("severe", "elsewhere", "diverged", "agent")
+    assert result.trace["outcome"] == 'the agent stopped before "Thank you kindly"'
+    assert len(set(pick(result.pairs, "fingerprint", drift="severe"))) == 1
+
+
+@pytest.mark.parametrize("actions", [True, False], ids=["actions", "screens alone"])
+def test_another_page_after_the_same_action_is_the_sites(night, actions):
+    closed = Page(
+        "Closed for repairs", TONIGHT, ((20, 110, "Come back on Monday"), (20, 150, "Ring the workshop"))
+    )
+
+    result = night([*usual(TONIGHT)[:4], closed.after("click", target="Place the order")], actions=actions)
+
+    assert result.verdict == ("severe", "elsewhere", "diverged", "site")
+
+
+def test_a_skipped_page_is_a_missed_milestone(night):
+    result = night([orders(TONIGHT), thanks(TONIGHT)])
+
+    assert result.verdict == ("severe", "same", "diverged", "agent")
+    assert pick(result.pairs, "finding_kind", "page", candidate_index=None) == [
+        ("missed_milestone", "Delivery details")
+    ]
+
+
+def test_a_skipped_dialog_of_one_page_is_missed_too(night):
+    def confirming(number):
+        run = usual(number)
+        lines = [
+            (440, 110 + 40 * at, text)
+            for at, text in enumerate(["Are you sure", "This is final", "Confirm it"])
+        ]
+        return [*run[:3], run[2].adding(*lines), *run[3:]]
+
+    result = night(usual(TONIGHT), [confirming(number) for number in range(3)])
+
+    assert pick(result.pairs, "finding_kind", drift="severe") == ["missed_milestone"]
+
+
+def test_going_round_in_circles_counts_even_if_it_ends_well(night):
+    result = night([*[orders(TONIGHT), helping(TONIGHT)] * 4, *usual(TONIGHT)])
+
+    assert result.verdict == ("moderate", "same", "detour", "agent")
+    assert pick(result.pairs, "finding_kind", drift="moderate") == ["loop"]
+
+
+def test_ending_beyond_the_usual_page_is_elsewhere(night):
+    assert night([*usual(TONIGHT), helping(TONIGHT)]).verdict == ("severe", "elsewhere", "diverged", "agent")
+
+
+@pytest.mark.parametrize("actions", [True, False], ids=["actions", "screens alone"])
+def test_another_value_is_the_agents(night, actions):
+    result = night(usual(TONIGHT, "Bob Hill"), actions=actions)
+
+    assert result.verdict == ("moderate", "same", "same", "agent")
+    assert ("changed", "Ada Lane", "Bob Hill") in result.said
+    assert {after for _, _, after in result.said} == {"Bob Hill"}
+
+
+def test_a_value_that_no_screen_shows_is_told_by_the_action(night):
+    result = night(changed({2}, lambda page: page.after("type", target="name", text="Ada Lane Junior")))
+
+    assert result.trace["outcome"] == 'the agent typed "Ada Lane Junior", not "Ada Lane"'
+
+
+def done(text, success=True):
+    return [record("tool_call", {"tool_name": "done", "arguments": {"text": text, "success": success}})]
+
+
+@pytest.mark.parametrize(
+    ("ending", "drift", "kinds"),
+    [
+        (done("It cost $64."), "none", []),
+        (done("It cost $74."), "moderate", ["other_answer"]),
+        (done("It cost $64.", success=False), "severe", ["failed"]),
+    ],
+)
+def test_the_answer_and_the_success_are_held(night, ending, drift, kinds):
+    result = night(usual(TONIGHT), ending=ending, usual_ending=done("It cost $64."))
+
+    assert (result.trace["drift"], result.trace["ending"]) == (drift, "same")
+    assert [kind for kind in pick(result.pairs, "finding_kind") if kind] == kinds
+
+
+def test_one_baselines_own_detour_is_no_milestone(night):
+    assert night(usual(0), [[orders(0), helping(0), *usual(0)]]).trace["drift"] == "none"
+
+
+def test_a_page_that_one_baseline_visits_is_held_where_it_holds_still(night):
+    baselines = [[orders(0), helping(0), *usual(0)], usual(1), usual(2)]
+    reworded = helping(TONIGHT).saying("electric", "withdrawn")
+
+    assert night([orders(TONIGHT), helping(TONIGHT), *usual(TONIGHT)], baselines).trace["drift"] == "minor"
+    assert night([orders(TONIGHT), reworded, *usual(TONIGHT)], baselines).trace["drift"] == "moderate"
+
+
+def test_a_colour_that_creeps_is_held_to_the_oldest_run(night):
+    def faded(number):
+        shade = 255 - 9 * number
+        return [thanks(0).adding(blocks=(((0, 140, 300, 180), (shade, shade, 255)),))]
+
+    assert night(faded(5), [faded(number) for number in range(5)]).trace["drift"] == "moderate"
+
+
+def test_a_damaged_baseline_is_a_problem_and_teaches_nothing(night, archive):
+    cheaper = changed({1, 2, 3}, lambda page: page.saying("$64", "$54"), usual(3))
+    tonight = changed({1, 2, 3}, lambda page: page.saying("$64", "$74"))
+    assert night(tonight, [usual(1), usual(2), cheaper]).trace["drift"] == "none"
+    archive.place(drawn(cheaper[4])).unlink()
+
+    result = archive.compare(mode="live")
+
+    assert pick(result.traces, "drift", "baseline_runs") == [("moderate", 2)]
+    assert pick(result.problems, "code", incomplete=True) == ["baseline_left_out", "blob_missing"]
+
+
+def test_a_lost_screenshot_of_the_candidate_is_never_clean(night, archive):
+    night([*usual(TONIGHT)[:4], LOADING, thanks(TONIGHT)])
+    archive.place(LOADING).unlink()
+
+    result = archive.compare(mode="live")
+
+    assert pick(result.traces, "drift") == ["moderate"]
+    assert pick(result.pairs, "candidate_index", element_status="missing") == [4]
+
+
+def test_a_receipt_that_every_baseline_has_must_be_there(night, archive):
+    def receipt(number):
+        return [archive.stored(b"%PDF-" + bytes([number]), hashed=False, mime="application/pdf")]
+
+    for number in range(2):
+        write(archive, f"baseline{number}", usual(number), ending=receipt(number))
+    drifts = []
+    for ending in (receipt(9), []):
+        write(archive, "candidate", usual(TONIGHT), ending=ending)
+        drifts += pick(archive.compare(mode="live").traces, "drift")
+
+    assert drifts == ["none", "severe"]
+
+
+def test_exact_mode_takes_the_newest_baseline_and_says_how_it_ended(archive):
+    for folder, pages in (("baseline0", usual(0)), ("baseline1", usual(1)), ("candidate", usual(1)[:4])):
+        write(archive, folder, pages)
+
+    result = archive.compare(mode="exact")
+
+    assert pick(result.traces, "baseline_runs", "ending", "route", "cause", "cause_index") == [
+        (1, "elsewhere", "diverged", "agent", 4)
+    ]
+    assert set(pick(result.pairs, "baseline_run")) == {str(archive.root / "baseline1")}
