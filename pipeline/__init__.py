@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pipeline.adhoc.results import ElementChange, ScreenshotDiff, TraceDiff
-from pipeline.api.deciding import accept
+from pipeline.api.deciding import Promoted, accept, promote, revoke, vary
 from pipeline.api.diffing import assert_no_drift, diff
 from pipeline.api.history import prune, query, verify
 from pipeline.api.packing import pack
@@ -21,6 +21,7 @@ __all__ = [
     "InputError",
     "LeftOut",
     "PipelineError",
+    "Promoted",
     "Pruned",
     "Recorder",
     "RunResult",
@@ -33,10 +34,13 @@ __all__ = [
     "assert_no_drift",
     "diff",
     "pack",
+    "promote",
     "prune",
     "query",
     "report",
+    "revoke",
     "run",
+    "vary",
     "verify",
 ]
 

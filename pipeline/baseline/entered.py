@@ -21,7 +21,7 @@ TYPED_LINES = 2
 def by_the_agent(
     tolerance: Tolerance, changes: Sequence[Change], visit: Sequence[View], texts: Sequence[str]
 ) -> bool:
-    """Whether all the words that count on a screen were typed on this visit. `texts` are what actions typed."""
+    """Whether all the words that count were typed on this visit. `texts` are what actions typed."""
     before, after = tolerance.survey.before, tolerance.survey.after
     counted = [it for it in changes if it.drift == "moderate" and it.change != "visual"]
     sides = (

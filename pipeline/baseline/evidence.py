@@ -102,7 +102,7 @@ class Evidence:
         return values
 
     def fixture(self, view: View, at: int) -> bool:
-        """Whether every run has a line, if with other numbers, and it is no list's entry that others push along."""
+        """Whether every run has a line, numbers aside, and it is no entry that others push along."""
         seen = [places(view, other) for _, other in self.witnesses]
         if not all(at in where.alike and where.anchors for where in seen):
             return False
@@ -114,7 +114,7 @@ class Evidence:
         return True
 
     def elsewhere(self, view: View, at: int) -> list[Value]:
-        """What other pages have in the very place of a line, if it varies on several: a banner, a row of cards."""
+        """What other pages have in the very place of a line, if it varies on several, as a banner does."""
         box, found = view.lines[at].box, []
         for stays in self.site:
             values = [

@@ -38,7 +38,7 @@ def entries(evidence: Evidence, view: View, differing: Sequence[int]) -> set[int
 
 
 def is_hole(view: View, at: int, other: View) -> bool:
-    """Whether the other screen has a line's cell empty, in a row that is otherwise like those on either side."""
+    """Whether the other screen has a line's cell empty, in a row that is otherwise like its neighbours."""
     box = view.lines[at].box
     column = [
         other.lines[it].box

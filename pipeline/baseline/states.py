@@ -162,7 +162,7 @@ def _sizes(view: View, lines: Sequence[int]) -> Weights:
 
 
 def _weights(runs: Sequence[Run]) -> Weights:
-    """A header that every page has says little about which page this is, and so does an offer that rotates."""
+    """A header that every page has says little about which page this is, nor does a rotating offer."""
     own = [[_sizes(view, range(len(view.lines))) for view in _sample(run.views)] for run in runs]
     pages: list[tuple[set[str], set[str]]] = []
     asked: Counter[str] = Counter()

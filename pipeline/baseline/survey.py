@@ -87,7 +87,7 @@ def survey(
 
 
 def _out_of_view(view: View, lines: set[int], other: View, earlier: Sequence[View]) -> frozenset[int]:
-    """Below the foot, or above the top if seen there earlier. A line added at the top also looks like a scroll."""
+    """Below the foot, or above the top and seen earlier: a line added at the top looks like a scroll too."""
     where = places(view, other)
     return frozenset(
         at

@@ -88,7 +88,7 @@ class Tolerance:
         return places(before.view, after.view).instead(old) == [new] and not counts
 
     def _only_moved(self, change: Change, varied: bool) -> bool:
-        """On a live page, what varies pushes the rest about, and a list's likeness to itself hides a scroll."""
+        """What varies pushes the rest about, and a list's likeness to itself can hide a scroll."""
         before, after = self.survey.before, self.survey.after
         if change.change in MOVEMENTS or change.drift == "severe":
             return varied and change.drift != "severe"

@@ -36,7 +36,7 @@ class Line(msgspec.Struct, frozen=True, gc=False):
     tone: tuple[int, int, int]
     """Its mean colour."""
     legible: bool
-    """If not, `words` is a steady but meaningless reading of another script: fit to compare, and not to show."""
+    """If not, `words` is a steady misreading of another script: fit to compare, and not to show."""
     hidden: bool
     """Whether the pointer or an agent's mark covers some of it."""
 

@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 import pipeline
-from pipeline.cli.commands import deciding, diffing, history, packing, running
+from pipeline.cli.commands import deciding, diffing, history, packing, reviewing, running
 from pipeline.cli.terminal import show
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-for module in (running, diffing, deciding, history, packing):
+for module in (running, diffing, reviewing, deciding, history, packing):
     for command in module.COMMANDS:
         app.command()(command)
 

@@ -56,7 +56,7 @@ class Conduct:
         return entries
 
     def _put_first(self, entries: Sequence[Entry]) -> None:
-        """A change that the run got past is not why it went wrong later. One on the page where it did, may be."""
+        """A change that the run got past is not why it went wrong. One on its last page may be."""
         first = next((at for at, it in enumerate(entries) if it.place.lead), None)
         if first is None:
             return

@@ -73,7 +73,9 @@ def add(file: Location, new: Sequence[Entry]) -> None:
     text = _text(file)
     _parse(text, file)
     for name, kind in (("accepted", Entry), ("varies", Varying)):
-        tables = [msgspec.to_builtins(entry, builtin_types=(datetime,)) for entry in new if type(entry) is kind]
+        tables = [
+            msgspec.to_builtins(entry, builtin_types=(datetime,)) for entry in new if type(entry) is kind
+        ]
         text = editing.appended(text, name, tables) if tables else text
     _write(file, text)
 
