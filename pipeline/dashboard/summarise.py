@@ -12,8 +12,7 @@ from pipeline.dashboard import wording
 from pipeline.dashboard.summary import DRIFTED, NOT_FULLY_CHECKED, STATES, VERDICTS, Finding, Summary
 from pipeline.levels import LEVELS
 from pipeline.storage import Location
-from pipeline.warehouse.connection import Row, read_runs, rows
-from pipeline.warehouse.definitions import view_sql
+from pipeline.warehouse.connection import Row, define, read_runs, rows
 from pipeline.warehouse.listing import list_findings
 
 # What a person takes in at a glance. The list of traces and the views hold the rest.
@@ -23,9 +22,6 @@ NAMED_MISSING = 3
 MOSTLY_VARIED = 0.5
 # Routine repairs, which need nothing from anyone. Any other problem that leaves no gap is worth a line.
 REPAIRS = ("no_blobs", "missing_dhash", "redacted_blob_id")
-
-# What `tonight` reads.
-VIEWS = ("run_order", "sightings", "trace_verdicts")
 
 
 class Case(NamedTuple):
@@ -38,19 +34,22 @@ class Case(NamedTuple):
 
 
 def tonight(db: DuckDBPyConnection, out: Location) -> tuple[Summary, list[Case]]:
-    """All that the one run in view can say by itself: everything but its findings and the run before."""
+    """All that the one run in view can say by itself: everything but its findings and the run before.
+
+    Leaves `trace_drift` as a table of that run, which the pages read too.
+    """
     time = "strftime(finished_at, '%Y-%m-%d %H:%M UTC') as finished_at"
-    (run,) = rows(db, f"select * exclude (started_at) replace ({time}) from ({view_sql('run_summary')})")
+    (run,) = rows(db, f"select * exclude (started_at) replace ({time}) from run_summary")
     (stored,) = rows(db, "select settings, same_files from runs")
     settings = json.loads(stored["settings"] or "{}")
-    db.execute(f"create temp table told as {view_sql('trace_drift')}")
-    causes = rows(db, f"from ({view_sql('problem_causes')}) order by incomplete desc, problems desc, code")
+    define(db, "table", "trace_drift")
+    causes = rows(db, "from problem_causes order by incomplete desc, problems desc, code")
     statuses = dict(db.execute("select element_status, count(*) from pairs group by all").fetchall())
     (run_wide,) = rows(
         db,
         """select count(*) filter (verdict = 'minor' and route = 'detour') as detours,
-            (select min(message) from problems anti join told using (trace) where incomplete) as other_gap
-        from told""",
+            (select min(message) from problems anti join traces using (trace) where incomplete) as gap
+        from trace_drift""",
     )
     same_paths = run["traces"] * (run["baseline"] == run["candidate"])
     run |= run_wide | {
@@ -58,7 +57,7 @@ def tonight(db: DuckDBPyConnection, out: Location) -> tuple[Summary, list[Case]]
         "has_gap": any(cause["incomplete"] for cause in causes),
         "minor_is_green": run["mode"] == "live" and settings.get("fail_on") != "minor",
     }
-    one_sided = f"select status, min(trace, {NAMED_MISSING}) from told where verdict = 'missing' group by all"
+    one_sided = f"select status, min(trace, {NAMED_MISSING}) from trace_drift group by status"
     drifted = DRIFTED[:-1] if run["minor_is_green"] else DRIFTED
     hosted = settings.get("dashboard_url")
     fields = run | {
@@ -79,11 +78,9 @@ def tonight(db: DuckDBPyConnection, out: Location) -> tuple[Summary, list[Case]]
         "top_findings": [],
     }
     cases = _cases(db, settings.get("fail_on") or "moderate")
-    if gap := run["other_gap"] or (
-        not statuses and not any(c.result for c in cases) and "Nothing was compared."
-    ):
-        cases.insert(0, Case("(the run)", "incomplete", gap, "error"))
-    db.execute("drop table told")
+    # No test view may be all green while the exit code says that something went unchecked.
+    if run["gap"] or (fields["incomplete"] and all(case.result != "error" for case in cases)):
+        cases.insert(0, Case("(the run)", "incomplete", run["gap"] or "Not all could be compared.", "error"))
     return msgspec.convert(fields, Summary), cases
 
 
@@ -111,7 +108,7 @@ def with_history(db: DuckDBPyConnection, out: Location, summary: Summary, histor
 
 def _traces(db: DuckDBPyConnection, condition: str) -> list[Row]:
     """Missing traces come last: they have a line of their own."""
-    return rows(db, f"from told where {condition} order by verdict = 'missing', rank limit {LISTED}")
+    return rows(db, f"from trace_drift where {condition} order by verdict = 'missing', rank limit {LISTED}")
 
 
 def _cases(db: DuckDBPyConnection, fail_on: str) -> list[Case]:
@@ -122,7 +119,7 @@ def _cases(db: DuckDBPyConnection, fail_on: str) -> list[Case]:
             when drift in {failing} then 'failure'
             when verdict = 'missing' then 'skipped'
         end
-        from told order by rank""")
+        from trace_drift order by rank""")
     return list(map(Case._make, cases.fetchall()))
 
 

@@ -23,7 +23,7 @@ def quoted(text: object) -> str:
 def headline(run: Row) -> str:
     """`run` is a row of `run_summary`, with `detours`, `minor_is_green`, `same_files` and `has_gap`."""
     drifted, gaps = (sum(run[verdict] for verdict in group) for group in (DRIFTED, NOT_FULLY_CHECKED))
-    harmless = run["minor"] if run.get("minor_is_green") else 0
+    harmless = run["minor"] if run["minor_is_green"] else 0
     drifted -= harmless
     traces = plural(run["traces"], "trace")
     if drifted and gaps:
@@ -32,9 +32,9 @@ def headline(run: Row) -> str:
         return f"{drifted:,} of {traces} drifted."
     if gaps:
         return f"{gaps:,} of {traces} could not be fully checked."
-    if run.get("has_gap"):
+    if run["has_gap"]:
         return f"No drift in {traces}, but some input could not be read."
-    if run.get("same_files"):
+    if run["same_files"]:
         return f"No drift in {traces}, but {run['same_files']:,} of them met only the same file again."
     if harmless and run["detours"] == harmless:
         return f"Nothing changed in {traces}. {harmless:,} ended as usual after a detour."
@@ -59,7 +59,7 @@ def missing(run: Row, examples: Mapping[str, Sequence[str]]) -> str | None:
 def warnings(run: Row, element_statuses: Mapping[str, int]) -> list[str]:
     """What went wrong with the run as a whole, each with its likely mend."""
     found = []
-    if run.get("same_files"):
+    if run["same_files"]:
         found.append(
             f"For {run['same_files']:,} of {plural(run['traces'], 'trace')}, the candidate and a baseline "
             "are the same file, by one path or through a link, so nothing can differ. Check --baseline "

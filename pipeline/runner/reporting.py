@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
 from duckdb import DuckDBPyConnection
@@ -14,7 +15,7 @@ from pipeline.errors import PipelineError
 from pipeline.runner.work import output_lock
 from pipeline.storage import Location, storage_errors
 from pipeline.warehouse.census import Census, census_of_one, take_census
-from pipeline.warehouse.connection import read_runs, session
+from pipeline.warehouse.connection import load, read_runs, session
 from pipeline.warehouse.database import write_database
 from pipeline.warehouse.listing import NIGHT_VIEWS
 from pipeline.warehouse.upkeep import keep_up
@@ -61,12 +62,12 @@ class _Night:
 
 def report_new_run(out: Location, run_id: str) -> Summary:
     """The verdict comes from the run's own tables, whatever state the rest of `out` is in."""
-    try:
-        with session(census_of_one(out, run_id), views=summarise.VIEWS) as db:
-            night = _Night(out, *summarise.tonight(db, out))
-    except Exception as error:  # Whatever it was, exit code 2 would say that nothing is published.
-        raise ReportError(f"Run {run_id} is published, but cannot be read back: {error}") from error
     with ExitStack() as stack:
+        try:
+            db = stack.enter_context(session(census_of_one(out, run_id), views=NIGHT_VIEWS))
+            night = _Night(out, *summarise.tonight(db, out))
+        except Exception as error:  # Whatever it was, exit code 2 would say that nothing is published.
+            raise ReportError(f"Run {run_id} is published, but cannot be read back: {error}") from error
         with night.attempt("its history"):
             stack.enter_context(output_lock(out))
         with night.attempt("its summaries"):
@@ -74,20 +75,29 @@ def report_new_run(out: Location, run_id: str) -> Summary:
             night.write()
             build.write_bare_page(out, night.summary)
         with night.attempt("its dashboard"):
-            census = take_census(out)
-            with night.attempt("its rows in drift.duckdb"):
-                census = keep_up(census)
-                write_database(out)
-            with session(census, run_id, views=NIGHT_VIEWS) as db:
-                for message in _finish(db, census, night):
-                    log.warning("Warning: %s", message)
-            if not night.latest:  # Another run ended meanwhile, and the top is that run's.
-                _rebuild(census, census.until()[-1])
-            pages.write_nights(out)
+            _catch_up(db, night)
         if night.lacking:
             with suppress(Exception):
                 night.write()
     return night.result()
+
+
+def _catch_up(db: DuckDBPyConnection, night: _Night) -> None:
+    out, run_id = night.out, night.summary.run_id
+    census, for_tools = take_census(out), "its rows in drift.duckdb"
+    with night.attempt(for_tools):
+        census = keep_up(census)
+    with ThreadPoolExecutor(1) as thread:  # The workers have ended, so there is a core to spare.
+        database = thread.submit(write_database, out)
+        if len(history := census.until(run_id)) > 1:
+            load(db, census, history)
+        for message in _finish(db, census, night):
+            log.warning("Warning: %s", message)
+        with night.attempt(for_tools):
+            database.result()
+    if not night.latest:  # Another run ended meanwhile, and the top is that run's.
+        _rebuild(census, census.until()[-1])
+    pages.write_nights(out)
 
 
 def rebuild(out: Location, run_id: str | None = None, *, everything: bool = False) -> Summary:

@@ -19,7 +19,9 @@ from pipeline.warehouse.definitions import VIEWS, create_views, no_rows, scan, v
 from pipeline.warehouse.derived import DERIVED
 
 # Past this DuckDB spills to disk. With Python and the rows in hand, a dashboard then stays under 1 GB.
-MEMORY_LIMIT = "400MB"
+MEMORY_BYTES = 400 * 10**6
+# What one night is put into words cannot all be spilled, so a large night gets this many times its files.
+MEMORY_PER_STORED_BYTE = 100
 # Each thread has buffers of its own, which count toward that limit.
 MAX_THREADS = 2
 # A table with no more than this in its files is read once, and not at each mention.
@@ -39,7 +41,6 @@ def engine(out: Location) -> Iterator[DuckDBPyConnection]:
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": spill,
-            "memory_limit": MEMORY_LIMIT,
             "threads": MAX_THREADS,
         }
         with duckdb.connect(config=config) as db:
@@ -63,33 +64,40 @@ def session(
     census: Census, until: str | None = None, *, views: Iterable[str] = VIEWS
 ) -> Iterator[DuckDBPyConnection]:
     with engine(census.out) as db:
-        _open(db, census, census.until(until), views)
+        run_ids = census.until(until)
+        # Creating a view opens the files beneath it, so those on top are created while there are none.
+        tables = [f"create view {table.name} as {no_rows(table)}" for table in TABLES]
+        derived = [f"create table {table.name} as {no_rows(table)}" for table in DERIVED]
+        db.execute(";\n".join(["create schema stored", *tables, *derived, *create_views(views)]))
+        load(db, census, run_ids)
         yield db
 
 
-def _open(db: DuckDBPyConnection, census: Census, run_ids: list[str], views: Iterable[str]) -> None:
+def load(db: DuckDBPyConnection, census: Census, run_ids: list[str]) -> None:
+    """Puts these runs under the views, in place of any others, with the decisions that the last one used."""
     sources = list(census.sources(run_ids))
     if not census.out.is_local:
         from pipeline.warehouse.bucket import ListedFiles
 
+        if db.filesystem_is_registered(ListedFiles.protocol):
+            db.unregister_filesystem(ListedFiles.protocol)
         db.register_filesystem(ListedFiles(census.out, {source.file: source.size for source in sources}))
+    night = sum(stat.size for stat in census.files[run_ids[-1]].values())
+    db.execute(f"set memory_limit = '{max(MEMORY_BYTES, night * MEMORY_PER_STORED_BYTE)}B'")
     listed = [{"owner": s.table, "file": glob.escape(s.file.url), "runs": s.runs} for s in sources]
-    db.execute("create schema stored")
+    db.execute("drop table if exists stored.files")
     db.from_arrow(pa.Table.from_pylist(listed)).create("stored.files")
     read_runs(db, census.out, run_ids)
-    # Creating a view opens the files beneath it, so those on top are created while there are none.
-    first = [f"create table {table.name} as {no_rows(table)}" for table in DERIVED]
-    last = []
     for table in TABLES:
-        size = sum(max(0, s.size - FILE_OVERHEAD_BYTES) for s in sources if s.table == table.name)
-        chosen = "where run_id in (select unnest(getvariable('run_ids')))"
-        if size <= LOADED_BYTES:
-            first.append(f"create table stored.{table.name} as from {scan(table)}")
-            first.append(f"create view {table.name} as from stored.{table.name} {chosen}")
-        else:
-            first.append(f"create view {table.name} as {no_rows(table)}")
-            last.append(f"create or replace view {table.name} as from {scan(table)} {chosen}")
-    db.execute(";\n".join([*first, *create_views(views), *last]))
+        source = scan(table)
+        if (
+            sum(max(0, s.size - FILE_OVERHEAD_BYTES) for s in sources if s.table == table.name)
+            <= LOADED_BYTES
+        ):
+            db.execute(f"create or replace table stored.{table.name} as from {source}")
+            source = f"stored.{table.name}"
+        chosen = "run_id in (select unnest(getvariable('run_ids')))"
+        db.execute(f"create or replace view {table.name} as from {source} where {chosen}")
     apply_decisions(db, file_of(census, run_ids[-1]))
 
 
@@ -120,13 +128,3 @@ def rows(db: DuckDBPyConnection, sql: str) -> list[Row]:
     result = db.execute(sql)
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
-
-
-def run_ids(out: Location) -> list[str]:
-    """The sound runs, oldest first."""
-    return list(take_census(out).runs)
-
-
-def ordered_runs(db: DuckDBPyConnection) -> list[str]:
-    ordered = db.execute(f"select run_id from ({view_sql('run_order')}) order by runs_ago desc")
-    return [run_id for (run_id,) in ordered.fetchall()]

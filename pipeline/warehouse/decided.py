@@ -30,6 +30,7 @@ def file_of(census: Census, run_id: str) -> Location:
 
 def apply_decisions(db: DuckDBPyConnection, file: Location) -> None:
     """Fills the tables `decisions` and `rulings`."""
+    db.execute("delete from decisions; delete from rulings")
     try:
         decided = rows(file)
     except (SettingsError, OSError) as error:

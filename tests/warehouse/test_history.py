@@ -14,7 +14,6 @@ from pipeline.api.history import prune, verify
 from pipeline.storage import Location
 from pipeline.warehouse import asking, upkeep
 from pipeline.warehouse.census import take_census
-from pipeline.warehouse.connection import run_ids
 from tests.warehouse.nights import CHANGED, CLEAN, ask, publish, store
 
 COUNTED = "select run_id, count(*) from traces group by run_id order by run_id"
@@ -145,7 +144,9 @@ def test_a_merge_that_is_killed_counts_no_run_twice(tmp_path, monkeypatch):
     monkeypatch.setattr(upkeep, "sweep", lambda *_: None)
     store(tmp_path)
     with duckdb.connect(tmp_path / "drift.duckdb", read_only=True) as tool:
-        assert tool.execute(COUNTED).fetchall() == [(run_id, 1) for run_id in run_ids(Location.of(tmp_path))]
+        assert tool.execute(COUNTED).fetchall() == [
+            (run_id, 1) for run_id in list(take_census(Location.of(tmp_path)).runs)
+        ]
 
 
 def test_a_query_starts_again_when_prune_takes_its_files(tmp_path):
