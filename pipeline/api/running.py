@@ -65,6 +65,10 @@ def run(
             workers=workers,
             executor=executor,
         )
+        if settings.elements and settings.screens.languages and settings.executor == "local":
+            from pipeline.screens.read.tesseract_packs import require_languages
+
+            require_languages(settings.screens.languages)
         if not (baselines := locations(baseline)):
             raise InputError("The list of baselines is empty. Name at least one archive.")
         job = Job(

@@ -115,6 +115,8 @@ def rebuild_from(census: Census, run_id: str | None = None, *, everything: bool 
     census = keep_up(census)
     write_database(out, force=everything)
     bare = [run for run in reversed(census.runs) if everything and not pages.has_pages(out, run)]
+    if len(bare) > 1:
+        log.info("Rebuilding the pages of %d runs, the latest first.", len(bare))
     summaries = {run: _rebuild(census, run) for run in dict.fromkeys([latest, asked, *bare])}
     pages.write_nights(out)
     lacking = [message for summary in summaries.values() for message in summary.lacking]
@@ -125,8 +127,11 @@ def _rebuild(census: Census, run_id: str) -> Summary:
     with session(census, run_id, views=NIGHT_VIEWS) as db:
         read_runs(db, census.out, [run_id])
         night = _Night(census.out, *summarise.tonight(db, census.out))
+        if run_id == census.until()[-1] and (later := census.overtaken_by()):
+            night.summary = replace(night.summary, green=False)
+            night.lacking.append(f"This is not the latest run: {wording.quoted(later[-1])} is left out.")
         lacking = _finish(db, census, night)
-    return replace(night.summary, lacking=lacking)
+    return replace(night.summary, lacking=night.lacking + lacking)
 
 
 def _finish(db: DuckDBPyConnection, census: Census, night: _Night) -> list[str]:

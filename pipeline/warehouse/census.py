@@ -49,6 +49,12 @@ class Census:
             )
         return run_ids[: run_ids.index(run_id) + 1] if run_id else run_ids
 
+    def overtaken_by(self) -> list[str]:
+        """The runs that are left out although they are known to be later than every sound one."""
+        latest = order(self.runs[self.until()[-1]].run)
+        seen = {name: known.run for name, known in self.index.runs.items()} | self.renamed
+        return [f.name for f in self.left_out if f.name in seen and order(seen[f.name]) > latest]
+
     def sources(self, run_ids: Collection[str]) -> Iterator[Source]:
         """The files that hold these runs' rows, perhaps among others."""
         unpacked = set(run_ids)

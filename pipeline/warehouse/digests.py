@@ -97,6 +97,8 @@ def read_part(data: bytes, table: Table, path: str) -> "pa.Table":
         held = set(rows.column_names)
         columns = [rows[f.name] if f.name in held else pa.nulls(len(rows), f.type) for f in table.schema]
         return pa.Table.from_arrays(columns, schema=table.schema)
+    except MemoryError:  # Arrow's own kind is caught below, and would have `prune` remove a sound run.
+        raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise Damaged(f"{path} is {'no longer Parquet' if data else 'empty'}") from error
 

@@ -30,7 +30,9 @@ def list_findings(db: DuckDBPyConnection, out: Location, history: list[str]) -> 
     define(db, "table", "run_order")
     read_runs(db, out, history[-CLOSELY_READ_RUNS:])
     replace(db, "table", "sightings", f"select run_id, trace, fingerprint, kind, accepted from ({sightings})")
-    define(db, "table", "checks", "finding_traces")
+    # Only the traces that had a finding matter, and on most nights they are few.
+    replace(db, "table", "checks", f"from ({view_sql('checks')}) semi join sightings using (trace)")
+    define(db, "table", "finding_traces")
     if older := history[:-CLOSELY_READ_RUNS]:  # They only say how old a recent finding is.
         read_runs(db, out, older)
         db.execute(f"""

@@ -17,7 +17,7 @@ from pipeline.runner.plan import make_plan
 from pipeline.settings import Settings
 from pipeline.storage import Location
 from tests.runner.harness import make_archives, run_args
-from tests.warehouse.nights import CLEAN, publish
+from tests.warehouse.nights import CHANGED, CLEAN, publish, store
 
 QUICK = ("--no-elements", "--workers", 1, "--run-id", "tonight")
 
@@ -127,3 +127,12 @@ def test_report_rebuilds_every_run_and_says_when_pictures_are_gone(tmp_path, cli
     shutil.rmtree(tmp_path / "blobs")
     code, _, messages = cli("report", "--out", out)
     assert (code, "first" in messages, "picture" in messages) == (5, True, True)
+
+
+def test_an_earlier_green_night_does_not_stand_in_for_a_damaged_later_one(out, cli):
+    later = publish(out, {"t": CHANGED}, schema_version=2)
+    store(out)
+    (out / "runs" / later / "traces/0.parquet").write_bytes(b"")
+    assert cli("report", "--out", out)[0] == 5
+    assert not json.loads(top(out, "summary.json"))["green"]
+    assert "not the latest run" in top(out, "summary.md")
