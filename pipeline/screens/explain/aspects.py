@@ -11,7 +11,7 @@ from pipeline.screens.model import Box
 from pipeline.screens.noise.model import NoiseModel
 from pipeline.screens.page import Page
 from pipeline.screens.pixels.geometry import JITTER, Offset, common, covered, grown, shifted, touches, union
-from pipeline.screens.pixels.misfit import FILL_CHANGE, INK_CHANGE, ink_total
+from pipeline.screens.pixels.misfit import FILL_CHANGE, IN_PLACE, INK_CHANGE, difference, ink_total
 from pipeline.screens.pixels.screen import LUMA, Pixels, Screen, cut, kernel, outlines_of, strongest
 from pipeline.screens.pixels.style import restyled
 from pipeline.screens.read.reader import ONE_LINE
@@ -47,7 +47,11 @@ def look_of(box: Box, offset: Offset, before: Page, after: Page, noise: NoiseMod
     text = texts[0] if texts and (len(inside) <= 2 or len(texts) == 1) else None
     if text and covered(box, grown(text.box, text.box.height // 2)) > 0.8:
         twin = _twin(text.box, offset, before)
-        if style := restyled(old, twin, new, text.box, noisy=noise.noisy(place)):
+        style = restyled(old, twin, new, text.box, noisy=noise.noisy(place))
+        # Paler ink weighs less too, and keeps its shape.
+        if style and not (
+            style in ("bolder", "lighter") and difference(old, twin, new, text.box) < 2 * IN_PLACE
+        ):
             return Look(box, offset, "style", (style,), text)
         if _same_drawing(Match(twin, text.box), old, new):
             return Look(box, offset, "colour", _colours(Match(twin, text.box), old, new, text=True), text)

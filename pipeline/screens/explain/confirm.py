@@ -20,6 +20,8 @@ from pipeline.screens.register.twins import STRETCH
 LOOKALIKES = str.maketrans("lI|!iOo\u2212\u2013", "1111100--")
 # A number, with all that gives it its meaning: sign, currency, separators and per cent.
 FIGURE = re.compile(r"(?:(?<![^\s(:$-¥₠-₿])[-+\u2212\u2013] ?)?[$¢-¥₠-₿]?-?\d(?:[.,]?\d)*(?: ?[%$¢-¥₠-₿])?")
+# What a radio button or a check box before a label is read as.
+CONTROL = re.compile(r"(?<!\S)[Oo○●◉◎□■☐☑口回](?= \w\w)")
 # Among noise, a doubtful difference in letters counts only if both readings are this confident.
 SURE = 0.9
 # The size of a small icon. One stroke of it is judged along with the rest.
@@ -30,7 +32,9 @@ LOCAL = 0.5
 
 def plain(words: str) -> str:
     """The letters with their marks, and the symbols: no spaces, punctuation, case or look-alikes."""
-    letters = unicodedata.normalize("NFKC", words).replace("rn", "m").translate(LOOKALIKES).casefold()
+    letters = (
+        unicodedata.normalize("NFKC", _unspaced(words)).replace("rn", "m").translate(LOOKALIKES).casefold()
+    )
     return "".join(it for it in letters if (kind := unicodedata.category(it))[0] in "LMN" or kind == "Sc")
 
 
@@ -39,7 +43,7 @@ def figures(words: str) -> str:
 
 
 def _unspaced(words: str) -> str:
-    return words.replace(" ", "")
+    return CONTROL.sub("", words).replace(" ", "") or words
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,8 @@ def uncovered(edits: list[Edit], pairing: Correspondence, dialog: Dialog | None)
 def _beside(edit: Edit, dialog: Dialog) -> Edit | None:
     own, beneath = (edit.after, edit.before) if dialog.opened else (edit.before, edit.after)
     if own and covered(own.box, dialog.box) > 0.9:
+        if own.frame and own.frame.box.area > dialog.box.area / 2:
+            own = replace(own, type="error" if own.type == "error" else "label", frame=None)
         if own.legible and own.type in ("label", "heading") and FAILURE.search(own.words):
             # Stopping the whole page is as alarming a look as any colour.
             own = replace(own, type="error")

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pipeline.screens.model import Box
-from pipeline.screens.pixels.geometry import Offset, grown, shifted
+from pipeline.screens.pixels.geometry import JITTER, Offset, grown, shifted
 from pipeline.screens.pixels.screen import LUMA, Pixels, Screen, cut, strongest
 
 # Wide enough to hide how an edge was smoothed, narrow enough to keep the gap that tells 3 from 8.
@@ -26,6 +26,8 @@ INK_CHANGE = 48
 FILL_CHANGE = 20
 # Ink has another colour beyond this angle in RGB (cosine of 14 degrees), or this ratio of strength.
 INK_ANGLE, INK_STRENGTH, INK_STRENGTH_IN_NOISE = 0.97, 1.2, 1.6
+# Without noise it is enough that one channel of it differs by this share.
+INK_IN_PLACE = 0.15
 
 
 def equal(a: Screen, box_a: Box, b: Screen, box_b: Box) -> bool:
@@ -41,6 +43,9 @@ def difference(a: Screen, box_a: Box, b: Screen, box_b: Box) -> float:
     """
     if equal(a, box_a, b, box_b):
         return 0.0
+    if box_b.width > box_a.width + JITTER:
+        # Only the first box is looked at, and a sign at the end of the other would be missed.
+        a, box_a, b, box_b = b, box_b, a, box_a
     fixed = _ink(a, box_a)[MARGIN:-MARGIN, MARGIN:-MARGIN]
     direct = np.inf
     if fixed.shape == (box_b.height, box_b.width):
@@ -107,6 +112,10 @@ def recoloured(a: Screen, box_a: Box, b: Screen, box_b: Box, *, noisy: bool) -> 
     if np.abs(a.background(box_a) - b.background(box_b)).max() > FILL_CHANGE:
         return True
     ink_a, ink_b = ink_total(a, box_a), ink_total(b, box_b)
+    # With one renderer, a line that stayed in its column has the very same ink, however little of it.
+    in_place = not noisy and (box_a.x0, box_a.x1, box_a.height) == (box_b.x0, box_b.x1, box_b.height)
+    if in_place and np.abs(ink_a - ink_b).max() > INK_IN_PLACE * np.abs([ink_a, ink_b]).max():
+        return cv2.norm(a.crop(box_a), b.crop(box_b), cv2.NORM_INF) > 1.5 * FILL_CHANGE
     weak, strong = sorted(float(np.linalg.norm(ink)) for ink in (ink_a, ink_b))
     if np.abs(ink_a - ink_b).max() < FILL_CHANGE / 2 * grown(box_a, 1).area:
         return False

@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import common, touches, union
-from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, kernel, outlines_of
+from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, kernel
 
 # Grey levels between neighbours: under the faintest placeholder text, over JPEG ringing and shadows.
 EDGE = 28
@@ -30,6 +30,9 @@ ACCENT_GAP = 2
 CHUNK = 128
 # Anything smaller is a speck of noise or the tip of a corner.
 MIN_PIECE = 5
+# No page has a piece to every so many pixels; the densest spreadsheet has half as many. Of such a texture
+# only the largest pieces are followed, and the rest is compared as a picture.
+CROWDED, CROWD = 900, 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,16 +87,19 @@ def layout_of(screen: Screen, top: int = 0, bottom: int | None = None) -> Layout
     words = _words(edges) + np.array([0, top, 0, top])
     lines = np.concatenate([_lines(_lines(words)), _lines(_enclosed(words))])
     pieces = list(dict.fromkeys(Box(*line) for line in lines.tolist()))
+    if len(pieces) > max(CROWD, grey.size // CROWDED):
+        pieces = sorted(pieces, key=lambda piece: -piece.area)[:CROWD]
     faint = cv2.threshold(gradient, EDGE // 4, 1, cv2.THRESH_BINARY)[1]
     return Layout(screen, pieces, words, cv2.erode(faint, kernel(1, 2 * RULE_HEIGHT + 1)), top)
 
 
 def _words(edges: Pixels) -> Pixels:
     """The bounds of every connected shape, less borders and rules."""
-    outlines = outlines_of(edges)
-    x, y, width, height = np.array([cv2.boundingRect(outline) for outline in outlines], int).reshape(-1, 4).T
-    count, labels = cv2.connectedComponents(edges)
-    label = np.array([labels[outline[0, 0, 1], outline[0, 0, 0]] for outline in outlines], int)
+    count, labels, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(
+        edges, 8, cv2.CV_32S, cv2.CCL_BBDT
+    )
+    x, y, width, height = stats[1:, :4].astype(int).T
+    label = np.arange(1, count)
     across = _runs(edges, RULE_WIDTH, 1)
     ruled = np.bincount(labels[across.view(bool)], minlength=count)[label] > 0
     upright = ((height > RULE_HEIGHT) & (width <= 3)) | ((height > 2 * RULE_HEIGHT) & (height > 7 * width))

@@ -15,6 +15,8 @@ from pipeline.screens.pixels.geometry import common, grown
 Pixels = NDArray[Any]
 
 LUMA = (0.299, 0.587, 0.114)
+# Following outlines takes quadratic time in a mask full of holes. Past this many pixels, labelling is safer.
+BUSY = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +112,11 @@ def outlines_of(mask: Pixels) -> list[Pixels]:
 
 def boxes_of(mask: Pixels) -> list[Box]:
     """The bounds of each connected part of a mask."""
-    return [
-        Box(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines_of(mask))
-    ]
+    if cv2.countNonZero(mask) > BUSY:
+        bounds = cv2.connectedComponentsWithStats(mask)[2][1:, :4].tolist()
+    else:
+        bounds = map(cv2.boundingRect, outlines_of(mask))
+    return [Box(x, y, x + width, y + height) for x, y, width, height in bounds]
 
 
 def kernel(width: int, height: int) -> Pixels:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from pipeline.screens.pixels.geometry import JITTER
-from pipeline.screens.pixels.pieces import Layout
+from pipeline.screens.pixels.pieces import CHUNK, Layout
 from pipeline.screens.pixels.screen import Pixels, cut
 
 # Coarse enough that two renderings of a line agree, fine enough that different words do not.
@@ -27,29 +27,38 @@ def twins(before: Layout, after: Layout) -> tuple[Pixels, Pixels, Pixels]:
     """The indexes of pieces that look alike, and how alike: 1 for the best that either piece has."""
     a, b = np.array(before.pieces), np.array(after.pieces)
     looks_a, looks_b = _thumbnails(before), _thumbnails(after)
-    size_a, size_b = a[:, 2:] - a[:, :2], b[:, 2:] - b[:, :2]
-    by_top = np.argsort(b[:, 1], kind="stable")
-    tops = b[by_top, 1]
-    rows, columns, unlike = [], [], []
-    for i in range(len(a)):
-        slack = (JITTER + 1 + STRETCH * size_a[i, 0], JITTER + 1)
-        near = by_top[slice(*np.searchsorted(tops, [a[i, 1] - REACH, a[i, 1] + REACH]))]
-        fitting = near[(np.abs(size_b[near] - size_a[i]) <= slack).all(axis=1)]
-        apart = 1 - np.abs(looks_b[fitting] @ looks_a[i])
-        distance = np.abs(b[fitting, :2] - a[i, :2]) @ (SIDEWAYS, 1)
-        best = np.lexsort((distance, apart.round(3)))[:MAX_TWINS]
-        best = np.union1d(best, np.flatnonzero(distance <= SIDEWAYS * JITTER))
-        best = best[apart[best] <= 1 - TWIN]
-        rows += [i] * len(best)
-        columns += fitting[best].tolist()
-        unlike += apart[best].clip(0).tolist()
-    i_of, j_of, gap = np.array(rows, int), np.array(columns, int), np.array(unlike) + ALIKE
+    by_width = np.argsort(a[:, 2] - a[:, 0], kind="stable")
+    found = [
+        _nearest(by_width[start : start + CHUNK], a, b, looks_a, looks_b) for start in range(0, len(a), CHUNK)
+    ]
+    i_of, j_of, unlike = (np.concatenate(column) for column in zip(*found, strict=True))
+    order = np.lexsort((j_of, i_of))
+    i_of, j_of, gap = i_of[order], j_of[order], unlike[order].clip(0).astype(float) + ALIKE
     best_a, best_b = np.ones(len(a)), np.ones(len(b))
     np.minimum.at(best_a, i_of, gap)
     np.minimum.at(best_b, j_of, gap)
     quality = np.sqrt(np.minimum(best_a[i_of], best_b[j_of]) / gap)
     # However poor its rivals, a loose likeness is weak evidence.
     return i_of, j_of, quality * (1 - gap / (1 - TWIN)).clip(0.1)
+
+
+def _nearest(
+    chunk: Pixels, a: Pixels, b: Pixels, looks_a: Pixels, looks_b: Pixels
+) -> tuple[Pixels, Pixels, Pixels]:
+    """The best twins of some pieces of about one width, and how unlike each is."""
+    (width, height), size_b = (a[chunk, 2:] - a[chunk, :2]).T[..., None], b[:, 2:] - b[:, :2]
+    slack = JITTER + 1 + STRETCH * width
+    others = np.flatnonzero((size_b[:, 0] >= (width - slack).min()) & (size_b[:, 0] <= (width + slack).max()))
+    apart = 1 - np.abs(looks_a[chunk] @ looks_b[others].T)
+    i, j = np.nonzero(apart <= 1 - TWIN)
+    step = np.abs(b[others[j], :2] - a[chunk[i], :2])
+    fits = (np.abs(size_b[others[j], 0] - width[i, 0]) <= slack[i, 0]) & (step[:, 1] < REACH)
+    fits &= np.abs(size_b[others[j], 1] - height[i, 0]) <= JITTER + 1
+    i, j, distance = i[fits], j[fits], step[fits] @ (SIDEWAYS, 1)
+    ranked = np.lexsort((distance, apart[i, j].round(3), i))
+    rank = np.arange(len(i)) - np.searchsorted(i, i)
+    kept = ranked[(rank < MAX_TWINS) | (distance[ranked] <= SIDEWAYS * JITTER)]
+    return chunk[i[kept]], others[j[kept]], apart[i[kept], j[kept]]
 
 
 def _thumbnails(layout: Layout) -> Pixels:

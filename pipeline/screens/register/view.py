@@ -28,6 +28,8 @@ from pipeline.screens.register.pushers import pushers
 SIZE_SLACK = 40
 # This many grey levels of the page may show through any fixed bar, as through its shadow.
 SEE_THROUGH = 48
+# Through a clear bar it shows by up to this many. The bar's own text is stronger.
+GHOST = 130
 # A pane is the page itself when it holds this share of what moved.
 SCROLL_SHARE = 0.5
 
@@ -108,7 +110,8 @@ class View:
         if below is None and 3 * len(self.pairing.moving) <= len(self.pairing.matches):
             # A card that grew pushes down the whole next row of a grid, under its neighbours too.
             offsets += [it.offset for it in self.pairing.moving if it.offset.dy > 0 and it.here.y1 <= box.y0]
-        return [pane for offset in set(offsets) if (pane := self._pane(offset))]
+        behind = [pane for pane in self.panes if pane.clear and box.y1 <= (pane.top or 0)]
+        return behind + [pane for offset in set(offsets) if (pane := self._pane(offset))]
 
     def _on_a_bar(self, box: Box, pane: Pane) -> bool:
         if box.y1 <= (pane.top or 0):
@@ -118,8 +121,10 @@ class View:
     def _slid_away(self, box: Box, pane: Pane) -> bool:
         here, there = self.pairing.here.screen, self.pairing.there.screen
         if self._on_a_bar(box, pane):
-            faint = cv2.norm(cut(here.grey, box), cut(there.grey, box), cv2.NORM_INF) <= SEE_THROUGH
-            return (faint or (pane.clear and box.y0 < (pane.top or 0))) and not self._replaced(box)
+            change = cv2.norm(cut(here.grey, box), cut(there.grey, box), cv2.NORM_INF)
+            if pane.clear and box.y0 < (pane.top or 0):
+                return change <= GHOST or not self._replaced(box)
+            return change <= SEE_THROUGH and not self._replaced(box)
         target = shifted(box, Offset(0, pane.dy))
         # At a seam nothing slides away, however far it would have to go.
         top = min(box.y0, target.y0) - 2 if pane.top is None else pane.top
