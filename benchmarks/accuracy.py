@@ -22,7 +22,7 @@ def measure(corpus: Path, work: Path) -> None:
         changes[row["trace"]].append(row)
     marks = defaultdict(dict)
     for case in cases_of(corpus):
-        for name, mark in _marks(case, drift[case["id"]], changes[case["id"]]).items():
+        for name, mark in marks_of(case, drift[case["id"]], changes[case["id"]]).items():
             marks[name][f"{case['id']} ({case['kind']})"] = mark
     for name, by_case in marks.items():
         wrong = [case for case, mark in by_case.items() if mark == (name == "false alarm")]
@@ -34,7 +34,7 @@ def _rows(work: Path, sql: str) -> list[dict]:
     return pipeline.query(sql, out=work / "out").to_pylist()
 
 
-def _marks(case: dict, drift: str, rows: list[dict]) -> dict[str, bool]:
+def marks_of(case: dict, drift: str, rows: list[dict]) -> dict[str, bool]:
     marks = {"caught" if case["drift"] else "false alarm": drift in ("moderate", "severe")}
     for answer in case["expect"]:
         naming = [row for row in rows if _names(row, answer)]

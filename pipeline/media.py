@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from PIL import Image
 
-# Eight times a full-page screenshot of 1280x20000.
-MAX_PIXELS = 200_000_000
+# A full page of 1280x31000 or 2560x15000. A larger pair would not be compared within a worker's gigabyte.
+MAX_PIXELS = 40_000_000
 
 _SIGNATURE = re.compile(
     rb"(?P<png>\x89PNG\r\n\x1a\n)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF.{4}WEBP)", re.DOTALL
@@ -89,7 +89,7 @@ def _without_text(png: bytes) -> bytes:
     view, kept, start, at = memoryview(png), [], 0, 8
     while at + 8 <= len(png):
         end = at + 12 + int.from_bytes(view[at : at + 4], "big")
-        if view[at + 4 : at + 8] in (b"tEXt", b"zTXt", b"iTXt") and end <= len(png):
+        if png[at + 4 : at + 8] in (b"tEXt", b"zTXt", b"iTXt") and end <= len(png):
             kept.append(view[start:at])
             start = end
         at = end

@@ -170,6 +170,8 @@ def _explained(
     if found.entered and (pair.stance.live or not view.scroll):
         edits += [Edit(None, text) for text in after.errors(found.entered)]
     unchanged, recoloured, restyled = sorted_by_look(found.alike + read.alike, noise)
+    # Only writing can be bold or underlined.
+    restyled = [match for match in restyled if after.source.texts([match.there])]
     if dialog:
         veil = Look(after.screen.box, STILL, "layout", ("dimmed" if dialog.opened else "no longer dimmed",))
         return _Explained(edits, [veil], [], as_one=True)

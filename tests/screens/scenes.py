@@ -44,3 +44,8 @@ def drawn(*lines, size=(480, 240), fill="white"):
     for x, y, text in lines:
         pen.text((x, y), text, fill="black", font=font)
     return image
+
+
+def png(image, **options):
+    image.save(packed := io.BytesIO(), "PNG", compress_level=1, **options)
+    return packed.getvalue()

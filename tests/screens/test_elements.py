@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from pipeline.media import Shot
 from tests.screens.scenes import drawn, insert, jpeg, opened, retext, said
@@ -158,3 +158,60 @@ def test_a_field_with_round_ends_is_an_input(shoot, compare):
     (change,) = compare(*(shoot(pill + FIELD.format(it)) for it in ("4 nights", "5 nights"))).changes
 
     assert (change.element_type, change.after_text, change.after_value) == ("input", "Reference", "5 nights")
+
+
+def test_a_change_of_colour_has_one_fingerprint_through_jpeg_and_a_shift(shoot, compare):
+    def name(colour, save=lambda data: data, shift=""):
+        after = save(shoot(f"$('button').style.background = '{colour}';{shift}"))
+        (change,) = (change for change in compare(shoot(shift), after).changes if change.drift != "minor")
+        return change.fingerprint
+
+    names = {name("#999"), name("#999", jpeg), name("#999", lambda data: jpeg(data, 90))}
+    names.add(name("#999", shift="$('button').style.translate = '3px 3px';"))
+
+    assert len(names) == 1
+    assert name("#2a7") not in names
+
+
+def test_thin_text_in_another_colour_is_a_change(compare):
+    def line(colour):
+        image = drawn()
+        ImageDraw.Draw(image).text((40, 40), "Seats are being held", colour, ImageFont.load_default(13))
+        return image
+
+    (change,) = compare(line("#444"), line("#2e8b57")).changes
+
+    assert (change.aspect, change.after_text) == ("colour", "Seats are being held")
+
+
+def test_a_link_that_went_from_a_row_of_links_is_named_alone(compare):
+    diff = compare(drawn((40, 40, "Terms | Privacy | Careers")), drawn((40, 40, "Terms | Privacy")))
+
+    assert said(diff) == [("removed", "Careers", None)]
+
+
+def test_a_field_drawn_as_an_underline_is_an_input(compare):
+    def field(value):
+        image = drawn((40, 20, "Town"), (40, 50, value))
+        ImageDraw.Draw(image).line((40, 75, 300, 75), "#777")
+        return image
+
+    (change,) = compare(field("Bergen"), field("Esbjerg")).changes
+
+    assert (change.element_type, change.after_text, change.after_value) == ("input", "Town", "Esbjerg")
+
+
+def test_the_arc_of_a_spinner_is_no_letter(compare):
+    image = drawn((40, 20, "Loading"))
+    ImageDraw.Draw(image).arc((200, 100, 228, 128), -50, 110, "black", 3)
+
+    assert said(compare(drawn((40, 20, "Loading")), image)) == [("visual", None, None)]
+
+
+def test_changes_far_apart_are_two_findings_and_a_removed_row_is_one(shoot, compare):
+    apart = compare(shoot(), shoot(retext("Reserve berth", "Wait") + retext("Tallinn", "Oslo")))
+    row = compare(shoot(), shoot("$('tbody tr:nth-child(3)').remove();"))
+
+    assert [change.region for change in apart.changes] == [None, None]
+    assert len(row.changes) == 4
+    assert {change.region for change in row.changes} == {row.changes[0].region} != {None}

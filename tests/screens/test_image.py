@@ -3,7 +3,7 @@ import io
 import imagehash
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from pipeline import media
 from pipeline.media import ImageError, Shot
@@ -68,8 +68,8 @@ def test_damaged_bytes_raise_and_name_the_image(data):
 
 
 def test_an_image_past_the_limit_is_refused_from_its_header():
-    with pytest.raises(ImageError, match=r"200 megapixels \(20000x10001\)") as raised:
-        image.decode(Shot.of(claiming(20_000, 10_001)))
+    with pytest.raises(ImageError, match=r"40 megapixels \(20000x2001\)") as raised:
+        image.decode(Shot.of(claiming(20_000, 2_001)))
     assert raised.value.too_large
 
 
@@ -89,3 +89,14 @@ def test_an_image_is_decoded_once_and_cannot_be_altered():
     pixels = image.decode(shot)
     assert image.decode(shot) is pixels
     assert not pixels.flags.writeable
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_long_text_chunk_is_no_damage(zipped):
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("page", "x" * 2_000_000, zip=zipped)
+    assert decoded(Image.new("RGB", (8, 8), "blue"), pnginfo=notes)[0, 0].tolist() == BLUE
+
+
+def test_a_damaged_colour_profile_is_passed_over():
+    assert decoded(Image.new("RGB", (8, 8), "blue"), icc_profile=b"no profile")[0, 0].tolist() == BLUE

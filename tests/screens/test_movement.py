@@ -169,3 +169,72 @@ def test_a_search_box_that_scrolled_away_with_its_row_was_no_banner(compare):
     diff = compare(page.crop((0, 0, 800, 520)), page.crop((0, 56, 800, 576)))
 
     assert (said(diff), diff.scroll_dy) == ([], -56)
+
+
+PORTS = "Antwerp Bergen Cadiz Dover Esbjerg Faro Genoa Hamburg Izmir Jurmala Kiel Lisbon Malmo Naples".split()  # noqa: SIM905
+
+
+def harbours(by, *fixed, size=(640, 480)):
+    return drawn(
+        *((170, 20 - by + 44 * n, f"{port} harbour") for n, port in enumerate(PORTS)), *fixed, size=size
+    )
+
+
+def test_a_floating_button_hides_another_line_after_a_scroll(compare):
+    def scrolled(by):
+        image = harbours(by)
+        image.paste(drawn((14, 8, "Chat with us"), size=(170, 38), fill="#9ec5e8"), (160, 320))
+        return image
+
+    diff = compare(scrolled(0), scrolled(132))
+
+    assert (said(diff), diff.scroll_dy) == ([], -132)
+
+
+def test_a_count_on_a_fixed_header_changes_through_a_scroll(compare):
+    def scrolled(by, count):
+        image = harbours(by - 60)
+        image.paste(drawn((20, 12, "Harbours"), (180, 12, f"Basket {count}"), size=(640, 46), fill="#9ec5e8"))
+        return image
+
+    assert said(compare(scrolled(0, 2), scrolled(150, 12))) == [("changed", "Basket 2", "Basket 12")]
+
+
+def test_a_sidebar_with_a_scroll_of_its_own_is_minor(compare):
+    topics = (
+        "Overview Arrivals Departures Crews Invoices Weather Contact Tides Pilots Customs Fuel Repairs Tugs"
+    )
+
+    def scrolled(page, menu):
+        image = harbours(
+            page - 60, *((20, 70 - menu + 38 * n, word) for n, word in enumerate(topics.split()))
+        )
+        image.paste(drawn((20, 12, "The manual"), size=(640, 46), fill="#9ec5e8"))
+        return image
+
+    diff = compare(scrolled(0, 0), scrolled(170, 65))
+
+    assert (said(diff), diff.drift) == ([], "minor")
+
+
+def test_a_tall_block_that_went_has_not_scrolled_away(compare):
+    def page(ports):
+        return drawn(*((40, 20 + 44 * n, f"{port} harbour") for n, port in enumerate(ports)), size=(480, 640))
+
+    diff = compare(page(PORTS), page(PORTS[:4] + PORTS[11:]))
+
+    assert said(diff) == [("removed", f"{port} harbour", None) for port in PORTS[4:11]]
+
+
+def test_a_card_that_grew_pushes_its_neighbours_next_row_out_of_view(compare):
+    def grid(by):
+        side = [(20, 10 + 26 * n, port) for n, port in enumerate(PORTS[:7])]
+        extra = [(240, 70, "Gale due")] * bool(by)
+        lower = [
+            (240, 110 + by, "Pilot on duty"),
+            (240, 140 + by, "Tugs at hand"),
+            (20, 212 + by, "Next row"),
+        ]
+        return drawn(*side, (240, 10, "Weather"), *extra, *lower)
+
+    assert said(compare(grid(0), grid(40))) == [("appeared", None, "Gale due")]

@@ -3,7 +3,10 @@
 import pytest
 from PIL import ImageDraw
 
-from tests.screens.scenes import drawn, insert, jpeg, opened, retext, said
+from pipeline.media import Shot
+from pipeline.screens.explain.confirm import figures, plain
+from pipeline.screens.model import Stance
+from tests.screens.scenes import drawn, insert, jpeg, opened, png, retext, said
 
 DIGIT = retext("€3,085.00", "€3,035.00")
 SUBPIXEL = (
@@ -129,3 +132,36 @@ def test_a_digit_too_small_to_read_well_is_still_a_change(shoot, compare, count)
     before, after = (shoot(insert("beforeend", "body", badge.format(it))) for it in (1, count))
 
     assert compare(before, after).drift == "moderate"
+
+
+def test_a_caret_inside_a_focus_ring_is_noise(engine):
+    plain, focused = drawn((48, 40, "Berlin")), with_caret(drawn((48, 40, "Berlin")), 96)
+    ImageDraw.Draw(plain).rectangle((40, 35, 300, 65), outline="#ccc")
+    ImageDraw.Draw(focused).rectangle((40, 35, 300, 65), outline="black", width=2)
+
+    diff = engine.compare(Shot.of(png(plain)), Shot.of(png(focused)), (), Stance(live=True))
+
+    assert diff.drift == "none"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("420.00", "-420.00"), ("$42", "€42"), ("10.00", "1000"), ("5", "5%"), ("काम", "कम")]
+)
+def test_signs_and_marks_are_kept_when_readings_are_compared(one, other):
+    assert (plain(one), figures(one)) != (plain(other), figures(other))
+
+
+def test_noise_in_one_corner_does_not_dull_the_rest(compare):
+    def page(total, quality):
+        image = drawn(
+            *((20, 10 + 30 * n, f"Line {n} of the bill") for n in range(12)),
+            (20, 380, total),
+            size=(640, 420),
+        )
+        corner = drawn(*((10, 10 + 30 * n, f"Offer {n} ends soon") for n in range(9)), size=(200, 290))
+        image.paste(opened(jpeg(png(corner), quality)), (420, 10))
+        return image
+
+    assert said(compare(page("Paid, thanks", 90), page("Paid. thanks", 50))) == [
+        ("changed", "Paid, thanks", "Paid. thanks")
+    ]

@@ -1,10 +1,12 @@
 """Navigation, blank screens, and what must not be taken for either."""
 
+import io
+
 import numpy as np
 import pytest
 from PIL import Image
 
-from tests.screens.scenes import drawn, insert, jpeg, said
+from tests.screens.scenes import drawn, insert, jpeg, retext, said
 
 CLOCK = '<span style="margin-left: auto">{}</span>'
 
@@ -95,3 +97,73 @@ def test_a_scroll_of_a_page_with_a_chart_in_its_middle_is_no_navigation(compare)
     diff = compare(page.crop((0, 0, 1280, 720)), page.crop((0, 150, 1280, 870)))
 
     assert (diff.drift, diff.scroll_dy) == ("minor", -150)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 3), (1280, 1), (1, 720), (2, 40)])
+def test_white_and_black_differ_at_any_size(compare, size):
+    assert compare(Image.new("RGB", size, "white"), Image.new("RGB", size, "black")).drift == "moderate"
+
+
+@pytest.mark.parametrize("form", ["PNG", "WEBP", "GIF"])
+def test_an_animation_is_compared_past_its_first_frame(compare, form):
+    def animation(last, **options):
+        frames = [drawn((40, 40, "Paying")), drawn((40, 40, last))]
+        frames[0].save(
+            packed := io.BytesIO(), form, save_all=True, append_images=frames[1:], lossless=True, **options
+        )
+        return packed.getvalue()
+
+    assert compare(animation("Paid"), animation("Refused")).drift == "moderate"
+    assert compare(animation("Paid"), animation("Paid", loop=3)).drift == "none"
+
+
+def listing(*words, size=(480, 400)):
+    header = (20, 4, "Harbour Office"), (180, 4, "Timetables"), (320, 4, "Your profile")
+    return drawn(*header, *((160, 110 + 36 * n, word) for n, word in enumerate(words)), size=size)
+
+
+PORTS = "antwerp", "sea crews", "near cove", "was unseen", "ocean crane"
+WARES = "onions", "raw cocoa", "sour cream", "warm scones", "eww a moose"
+
+
+@pytest.mark.parametrize("blank", [drawn(size=(480, 400)), listing()], ids=["wholly", "under its header"])
+def test_two_pages_that_went_blank_are_two_findings(compare, blank):
+    one, other = (compare(listing(*words), blank) for words in (PORTS, WARES))
+
+    assert (one.finding_kind, other.finding_kind) == ("blank", "blank")
+    assert one.fingerprint != other.fingerprint
+
+
+def test_a_blank_baseline_is_called_that(compare):
+    diff = compare(drawn(size=(480, 400)), listing(*PORTS))
+
+    assert (diff.drift, diff.reason) == ("severe", "the baseline's screen was blank")
+
+
+def test_a_move_and_another_size_can_be_accepted(compare):
+    page = drawn((40, 30, "Basket"), (40, 90, "Check out"))
+    moved = compare(page, drawn((40, 30, "Basket"), (40, 120, "Check out")))
+    resized = compare(page, page.crop((0, 0, 400, 240)))
+
+    assert (moved.finding_kind, resized.finding_kind) == ("moved", "resized")
+    for diff in (moved, resized):
+        assert (diff.drift, diff.accepting({diff.fingerprint}).drift) == ("minor", "none")
+
+
+def test_a_larger_window_of_the_same_shape_is_no_zoom(shoot, compare):
+    diff = compare(shoot(size=(1280, 800)), shoot(retext("8,306", "8,806"), size=(1440, 900)))
+
+    assert said(diff) == [("changed", "8,306", "8,806")]
+
+
+def test_a_block_at_the_foot_of_a_longer_page_is_a_change(compare):
+    longer = drawn((40, 30, "Receipt"), size=(480, 400))
+    longer.paste("teal", (20, 260, 460, 380))
+
+    assert said(compare(drawn((40, 30, "Receipt")), longer)) == [("visual", None, None)]
+
+
+def test_a_price_that_changed_with_the_font_is_named(shoot, compare):
+    diff = compare(shoot(), shoot(retext("€3,085.00", "€3,035.00"), font='13px/1.2 "Liberation Mono"'))
+
+    assert said(diff) == [("visual", None, None), ("changed", "€3,085.00", "€3,035.00")]

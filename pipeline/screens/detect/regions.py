@@ -28,6 +28,8 @@ ONE_THING = 4
 HALO = 14
 # A screen with more specks than this is one picture, and telling them apart would take minutes.
 MAX_PARTS = 1500
+# Rows are taken this many at a time, which bounds memory and skips those that are equal.
+STRIP = 256
 
 
 def new_regions(view: View, noise: NoiseModel, area: Box, settled: list[Match], *, rigid: bool) -> list[Box]:
@@ -123,21 +125,36 @@ def _unexplained(
     seen = common(area, shifted(there.box, -offset))
     if not seen.area:
         return mask
-    step, other = NEW_COLOUR_IN_NOISE if noisy else NEW_COLOUR, shifted(seen, offset)
-    grey = _beyond(cut(here.grey, seen), cut(there.grey, other), 3, NEAR, both_ways)
+    for top in range(seen.y0, seen.y1, STRIP):
+        own = seen._replace(y0=top, y1=min(top + STRIP, seen.y1))
+        strip = common(grown(own, 0, 2 * NEAR + 2), seen)
+        found = _new_colours(here, strip, there, shifted(strip, offset), noisy, both_ways)
+        if found is not None:
+            x0, y0, x1, y1 = shifted(own, Offset(-area.x0, -area.y0))
+            mask[y0:y1, x0:x1] = found[own.y0 - strip.y0 : own.y1 - strip.y0]
+    return mask
+
+
+def _new_colours(
+    here: Screen, box: Box, there: Screen, other: Box, noisy: bool, both_ways: bool
+) -> Pixels | None:
+    step = NEW_COLOUR_IN_NOISE if noisy else NEW_COLOUR
+    if cv2.norm(here.crop(box), there.crop(other), cv2.NORM_INF) <= step / 2:
+        return None
+    grey = _beyond(cut(here.grey, box), cut(there.grey, other), 3, NEAR, both_ways)
     # JPEG keeps colour at half the resolution, and smears it further.
-    half = (max(seen.width // 2, 1), max(seen.height // 2, 1))
+    half = (max(box.width // 2, 1), max(box.height // 2, 1))
     ours, theirs = (
         cv2.resize(pixels[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
-        for pixels in (here.crop(seen), there.crop(other))
+        for pixels in (here.crop(box), there.crop(other))
     )
     colour = strongest(_beyond(ours, theirs, 7 if noisy else 3, 3, both_ways))
-    x0, y0, x1, y1 = shifted(seen, Offset(-area.x0, -area.y0))
-    beyond = cv2.max(grey, cv2.resize(colour, (seen.width, seen.height))) > step
-    if beyond.any():
-        # Blurring spreads a change beyond its own pixels.
-        mask[y0:y1, x0:x1] = beyond & (strongest(cv2.absdiff(here.crop(seen), there.crop(other))) > step / 2)
-    return mask
+    beyond: Pixels = cv2.max(grey, cv2.resize(colour, (box.width, box.height))) > step
+    if not beyond.any():
+        return None
+    # Blurring spreads a change beyond its own pixels.
+    beyond &= strongest(cv2.absdiff(here.crop(box), there.crop(other))) > step / 2
+    return beyond
 
 
 def _beyond(ours: Pixels, theirs: Pixels, blur: int, near: int, both_ways: bool) -> Pixels:

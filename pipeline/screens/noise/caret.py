@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import grown
+from pipeline.screens.pixels.pieces import RULE_WIDTH
 from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, cut, kernel
 
 # A caret is a plain bar: up to this wide, and about as tall as a line.
@@ -19,6 +20,8 @@ def without_caret(before: Screen, after: Screen, area: Box) -> tuple[Screen, Scr
     """Each screen with its caret painted over by what the other screen has there."""
     area = grown(area, MAX_HEIGHT, 4)
     changed = (cv2.absdiff(cut(before.grey, area), cut(after.grey, area)) > CONTRAST).view(np.uint8)
+    # A focus ring comes and goes with the caret, and passes just above and below it.
+    changed = cv2.morphologyEx(changed, cv2.MORPH_TOPHAT, kernel(RULE_WIDTH, 1))
     # A letter under the caret interrupts the difference.
     closed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, kernel(1, 5))
     upright = cv2.morphologyEx(closed, cv2.MORPH_OPEN, kernel(1, MIN_HEIGHT - 1))

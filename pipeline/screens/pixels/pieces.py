@@ -81,16 +81,18 @@ def layout_of(screen: Screen, top: int = 0, bottom: int | None = None) -> Layout
     if not grey.size:
         return Layout(screen, [], np.zeros((0, 4), int), np.zeros((1, screen.box.width), np.uint8), top)
     gradient = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, kernel(2, 2))
-    ringing = cv2.dilate(gradient, kernel(JPEG_BLOCK, JPEG_BLOCK)) // RINGING
-    edges = ((gradient > EDGE) & (gradient > ringing)).view(np.uint8)
+    least = cv2.dilate(gradient, kernel(JPEG_BLOCK, JPEG_BLOCK))
+    least //= RINGING
+    edges = (gradient > np.maximum(least, EDGE, out=least)).view(np.uint8)
+    rules = cv2.erode((gradient > EDGE // 4).view(np.uint8), kernel(1, 2 * RULE_HEIGHT + 1))
+    del gradient, least
     # Twice, because a run of small letters is taller, and reaches farther, once it is part of a line.
     words = _words(edges) + np.array([0, top, 0, top])
     lines = np.concatenate([_lines(_lines(words)), _lines(_enclosed(words))])
     pieces = list(dict.fromkeys(Box(*line) for line in lines.tolist()))
     if len(pieces) > max(CROWD, grey.size // CROWDED):
         pieces = sorted(pieces, key=lambda piece: -piece.area)[:CROWD]
-    faint = cv2.threshold(gradient, EDGE // 4, 1, cv2.THRESH_BINARY)[1]
-    return Layout(screen, pieces, words, cv2.erode(faint, kernel(1, 2 * RULE_HEIGHT + 1)), top)
+    return Layout(screen, pieces, words, rules, top)
 
 
 def _words(edges: Pixels) -> Pixels:
@@ -110,6 +112,7 @@ def _words(edges: Pixels) -> Pixels:
     rest: Pixels = cv2.subtract(edges, cv2.max(across, _runs(edges, 1, RULE_HEIGHT)))
     loose = np.flatnonzero(rest.view(bool))
     rest.flat[loose[~np.isin(labels.flat[loose], label[is_frame], kind="table")]] = 0
+    del labels, across
     window = (INK_WINDOW, INK_WINDOW)
     dense = cv2.boxFilter(rest, -1, window, normalize=False, borderType=cv2.BORDER_CONSTANT)
     core = (dense > int(INK_DENSITY * INK_WINDOW**2)).view(np.uint8)
