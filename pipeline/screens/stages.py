@@ -14,7 +14,7 @@ from pipeline.screens.explain.edits import Edit, Look
 from pipeline.screens.explain.looks import changed_looks, goes_with, sorted_by_look
 from pipeline.screens.explain.moves import MAX_MOVED, Moves, reordered
 from pipeline.screens.explain.navigation import MIN_PIECES, navigation
-from pipeline.screens.explain.reflow import Restyle, restyle, rewrapped
+from pipeline.screens.explain.reflow import Restyle, restyle, rewrapped, slid_along
 from pipeline.screens.explain.surfaces import dialog_of, uncovered
 from pipeline.screens.explain.wording import wording
 from pipeline.screens.model import Box, Change, ScreenDiff, fingerprint
@@ -161,7 +161,7 @@ def _explained(
     found: Differences, view: View, noise: NoiseModel, area: Box, pair: Pair, rows: Rows
 ) -> _Explained:
     before, after, pairing = pair.before, pair.after, view.pairing
-    read = wording(found.spots, pairing, Pixelwise(before, after, noise))
+    read = wording(found.spots, view, Pixelwise(before, after, noise))
     dialog = dialog_of(pairing) if 2 * area.area > after.screen.box.area else None
     edits = uncovered(read.edits, pairing, dialog)
     if pair.resized and edits:
@@ -180,14 +180,14 @@ def _explained(
     rigid = all(abs(it.dx) <= 1 and abs(it.dy - steps[0].dy) <= 1 for it in steps)
     rigid &= bool(found.left or found.entered) and all(edit.before and edit.after for edit in edits)
     regions = new_regions(view, noise, area, unchanged + found.clipped, rigid=rigid)
+    redrawn = read.redrawn + restyled
     if pair.resized:
+        redrawn = [match for match in redrawn if not slid_along(match, pairing)]
         # Bars, cards and pictures follow the window's width. Only what has a piece of its own can be judged.
-        pieces = [match.there for match in recoloured + read.redrawn]
-        regions = [
-            box for box in regions if any(covered(box, grown(it, 2 * it.height)) > 0.5 for it in pieces)
-        ]
+        pieces = [grown(match.there, 2 * match.there.height) for match in recoloured + redrawn]
+        regions = [box for box in regions if any(covered(box, piece) > 0.5 for piece in pieces)]
     ignored = {edit: bool(rows.of_edit(edit).ignored_by) for edit in read.edits + edits}
-    boxes = changed_looks(regions, recoloured, read.redrawn + restyled, pairing, noise)
+    boxes = changed_looks(regions, recoloured, redrawn, pairing, noise)
     looks = [
         look_of(box, -view.back.offsets(box)[0], before, after, noise)
         for box in boxes

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from pipeline.screens.pixels.geometry import Offset, covered, same_line, shifted
+from pipeline.screens.pixels.geometry import JITTER, Offset, covered, same_line, shifted
 from pipeline.screens.read.source import Text
 
 TEXT_WEIGHT, POSITION_WEIGHT, TYPE_WEIGHT = 0.4, 0.4, 0.2
@@ -32,12 +32,13 @@ def score(earlier: Shifted, later: Text) -> float:
 
 
 def match(
-    before: Sequence[Shifted], after: Sequence[Text]
+    before: Sequence[Shifted], after: Sequence[Text], steps: Sequence[int]
 ) -> tuple[list[tuple[Shifted, Text]], list[Shifted], list[Text]]:
     """Greedily, best score first; then leftovers that overlap. Returns the pairs and each side's rest.
 
     A text whose own place holds a text of the other screen is matched there or not at all. Otherwise
-    a column of prices that all changed would be matched across its rows.
+    a column of prices that all changed would be matched across its rows. Only the same words at one of the
+    `steps` by which panes moved come before that.
     """
     scored = [
         (score(a, b), i, j)
@@ -48,7 +49,13 @@ def match(
     overlap = {
         (i, j) for _, i, j in scored if same_line(shifted(before[i][0].box, before[i][1]), after[j].box)
     }
-    scored.sort(key=lambda entry: ((entry[1], entry[2]) not in overlap, -entry[0]))
+    carried = {
+        (i, j)
+        for _, i, j in scored
+        if before[i][0].words == after[j].words != ""
+        and any(abs(after[j].box.y0 - before[i][0].box.y0 - dy) <= JITTER for dy in steps)
+    }
+    scored.sort(key=lambda entry: (entry[1:] not in carried, entry[1:] not in overlap, -entry[0]))
     rest_before, rest_after, pairs = dict(enumerate(before)), dict(enumerate(after)), []
     for points, i, j in scored:
         if i in rest_before and j in rest_after:

@@ -10,11 +10,13 @@ from pipeline.screens.explain.confirm import figures, plain
 from pipeline.screens.explain.edits import Edit
 from pipeline.screens.explain.navigation import BAR_SHARE
 from pipeline.screens.model import Box
+from pipeline.screens.noise.model import MAX_NOISE
 from pipeline.screens.page import Page
-from pipeline.screens.pixels.geometry import JITTER
+from pipeline.screens.pixels.geometry import JITTER, touches
+from pipeline.screens.pixels.misfit import difference
 from pipeline.screens.read.reader import ONE_LINE
 from pipeline.screens.read.source import Text
-from pipeline.screens.register.correspondence import Correspondence
+from pipeline.screens.register.correspondence import Correspondence, Match
 
 # Where this share of the lines look as they did, or a header or sidebar does, the style is the same.
 KEPT = 0.35
@@ -50,7 +52,7 @@ def restyle(pairing: Correspondence, before: Page, after: Page) -> Restyle | Non
     fewer, more = sorted((old, new), key=len)
     lines = {plain(text.words): text for text in more}
     reset = sum(
-        any(_resized(text, lines[line]) if line == words else words in line for line in lines)
+        any(_resized(text.box, lines[line].box) if line == words else words in line for line in lines)
         for words, text in {plain(text.words): text for text in fewer}.items()
     )
     if reset < max(MIN_LINES, RESET * len(fewer), kept / 2):
@@ -63,8 +65,8 @@ def _sample(page: Page, pieces: list[Box]) -> list[Text]:
     return [text for text in page.source.texts(short[:SAMPLE]) if len(plain(text.words)) >= MIN_LETTERS]
 
 
-def _resized(a: Text, b: Text) -> bool:
-    return abs(a.box.width - b.box.width) > JITTER or abs(a.box.height - b.box.height) > 1
+def _resized(a: Box, b: Box) -> bool:
+    return abs(a.width - b.width) > JITTER or abs(a.height - b.height) > 1
 
 
 def _restyled(old: list[Text], new: list[Text]) -> Restyle:
@@ -109,3 +111,16 @@ def rewrapped(edits: list[Edit], out_of_view: tuple[list[Text], list[Text]]) -> 
 
 def _words(text: Text) -> list[str]:
     return [it for word in text.words.split() if (it := figures(word) + plain(word))]
+
+
+def slid_along(place: Match, pairing: Correspondence) -> bool:
+    """Whether an icon that one screen lacks in a place is further along its row."""
+    return any(
+        abs(other.y0 - target.y0) <= JITTER
+        and not touches(other, target)
+        and not _resized(other, own)
+        and difference(side.here.screen, own, side.there.screen, other) <= MAX_NOISE
+        for side, own, target in ((pairing, place.here, place.there), (pairing.back, place.there, place.here))
+        if own in side.here.pieces
+        for other in side.back.unmatched()
+    )

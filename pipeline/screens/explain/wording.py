@@ -12,7 +12,8 @@ from pipeline.screens.pixels.frames import frame_around
 from pipeline.screens.pixels.geometry import JITTER, Offset, covered, grown, shifted, touches, union
 from pipeline.screens.pixels.misfit import FILL_CHANGE, ink_total, other_hue
 from pipeline.screens.read.source import FIELDS, Text
-from pipeline.screens.register.correspondence import Correspondence, Match
+from pipeline.screens.register.correspondence import Match
+from pipeline.screens.register.view import View
 
 # What parts the links of a footer or a breadcrumb.
 SEPARATORS = "|·•»\u203a"
@@ -29,14 +30,15 @@ class Wording:
     """Places that look different and read the same, or hold no text."""
 
 
-def wording(spots: list[Spot], pairing: Correspondence, pixels: Pixelwise) -> Wording:
-    before, after = pixels.before, pixels.after
+def wording(spots: list[Spot], view: View, pixels: Pixelwise) -> Wording:
+    before, after, pairing = pixels.before, pixels.after, view.pairing
     read, beyond = spots[:MAX_SPOTS], spots[MAX_SPOTS:]
     earlier = [before.source.texts(spot.before) for spot in read]
     later = [after.source.texts(spot.after) for spot in read]
     pairs, gone, come = match(
         [(text, spot.offset) for spot, texts in zip(read, earlier, strict=True) for text in texts],
         [text for texts in later for text in texts],
+        [pane.dy for pane in view.panes],
     )
     edits, redrawn = [], []
     alike: list[Match] = []

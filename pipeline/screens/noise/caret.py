@@ -21,9 +21,9 @@ def without_caret(before: Screen, after: Screen, area: Box) -> tuple[Screen, Scr
     area = grown(area, MAX_HEIGHT, 4)
     changed = (cv2.absdiff(cut(before.grey, area), cut(after.grey, area)) > CONTRAST).view(np.uint8)
     # A focus ring comes and goes with the caret, and passes just above and below it.
-    changed = cv2.morphologyEx(changed, cv2.MORPH_TOPHAT, kernel(RULE_WIDTH, 1))
+    strokes = cv2.morphologyEx(changed, cv2.MORPH_TOPHAT, kernel(RULE_WIDTH, 1))
     # A letter under the caret interrupts the difference.
-    closed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, kernel(1, 5))
+    closed = cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, kernel(1, 5))
     upright = cv2.morphologyEx(closed, cv2.MORPH_OPEN, kernel(1, MIN_HEIGHT - 1))
     if not upright.any():
         return before, after
@@ -37,7 +37,8 @@ def without_caret(before: Screen, after: Screen, area: Box) -> tuple[Screen, Scr
 
 def _alone(bar: Box, changed: Pixels) -> bool:
     """Whether nothing else changed around a bar. The stem of a new letter has company."""
-    around = np.count_nonzero(cut(changed, grown(bar, bar.height, 3)))
+    rows = cut(changed, grown(bar, bar.height, 3))
+    around = np.count_nonzero(rows[~rows.all(axis=1)])
     return bool(around - np.count_nonzero(cut(changed, bar)) <= 0.4 * bar.height)
 
 

@@ -1,5 +1,6 @@
 """Whether a reading is to be believed. The recogniser reads icons, photographs and other scripts too."""
 
+import re
 import unicodedata
 
 import cv2
@@ -19,6 +20,8 @@ TINY = 9
 ICON_LIKE = "一二三十口回田目日曰中个人入八大小品区凶图国王工丨丁上下山凸凹曲自血皿囗"
 # An icon within a line leaves less of it unread than this. Another script leaves more.
 UNREAD = 0.25
+# A whole word, and what is left of one whose accented vowels were dropped.
+WORD, STUB = re.compile(r"[^\W\d]{4}"), re.compile(r"\b[B-DF-HJ-NP-TV-XZ]?[b-df-hj-np-tv-xz]{1,3}\b")
 # Writing covers between these shares of its line, and the rest is nearly all one plain colour.
 INK_SHARE, PLAIN_SHARE = (0.08, 0.55), 0.3
 
@@ -46,7 +49,13 @@ def is_text(reading: Reading, box: Box) -> bool:
 
 def is_foreign(reading: Reading, screen: Screen, box: Box) -> bool:
     """Whether a box holds writing that the recogniser has no letters for."""
-    doubtful = reading.unread >= UNREAD or reading.confidence < CONFIDENT
+    # An icon beside a short word leaves much unread too, but then the word is whole and certain.
+    whole = (
+        reading.confidence >= CONFIDENT_ALONE and reading.unread < 2 * UNREAD and WORD.search(reading.text)
+    )
+    stubs = len(STUB.findall(reading.text)) if not any(map(str.isdigit, reading.text)) else 0
+    doubtful = (reading.unread >= UNREAD and not whole) or reading.confidence < CONFIDENT
+    doubtful |= stubs >= max(3, len(reading.text.split()) / 2)
     return doubtful and box.height > TINY and box.width > 1.5 * box.height and _is_writing(screen, box)
 
 

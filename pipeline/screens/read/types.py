@@ -3,7 +3,7 @@
 import numpy as np
 
 from pipeline.screens.model import Box, ElementType
-from pipeline.screens.pixels.frames import BORDER, FRAME_EDGE, INK, Frame, first_step, row_colours
+from pipeline.screens.pixels.frames import BORDER, FRAME_EDGE, INK, TINT, Frame, first_step, row_colours
 from pipeline.screens.pixels.geometry import common, grown
 from pipeline.screens.pixels.screen import Pixels, Screen
 from pipeline.screens.read.alarm import is_error
@@ -37,7 +37,9 @@ def _drawn_as(screen: Screen, box: Box, frame: Frame | None, line_height: float)
     enclosed = frame.box.x0 > 0 and frame.box.x1 < screen.box.x1
     alone = not _ink(screen, box._replace(x0=box.x1 + 2, x1=frame.box.x1 - 3 * box.height - 16), fill).any()
     near_start = left <= (4 if frame.bordered else 2.2) * max(box.height, 12)
-    if enclosed and alone and near_start and np.ptp(fill) <= GREY:
+    # A field is grey or white. A tint with no border is a notice.
+    neutral = np.ptp(fill) <= GREY and (frame.bordered or np.ptp(fill - frame.surround) < TINT)
+    if enclosed and alone and near_start and neutral:
         return "select" if _has_chevron(screen, frame) else "input"
     return plain
 

@@ -24,6 +24,8 @@ STUMP = 0.5
 SHOWS_THROUGH = 0.3
 # The pieces this near a pane's end say how wide it is there.
 END = 150
+# A pane with less than this share of the pieces is a card, and not the page.
+PAGE = 0.3
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def _pane(pairing: Correspondence, dy: int, matches: list[Match], is_cut: bool) 
         # A cell that every row repeats seems to stay, and is no sign of anything fixed.
         and difference(low, box, high, shifted(box, Offset(0, -abs(dy)))) > STUMP
     ]
-    top = _top(low, high, whole, abs(dy), above)
+    top = _top(low, high, whole, abs(dy), above, large=len(matches) >= PAGE * len(pairing.matches))
     if is_cut and not top:
         top = whole.y0 if above else 0
     reach = Box(whole.x0, whole.y1, whole.x1, min([*below, low.box.y1, high.box.y1]))
@@ -87,7 +89,7 @@ def _shares_column(a: Box, b: Box) -> bool:
     return a.x0 < b.x1 and b.x0 < a.x1
 
 
-def _top(low: Screen, high: Screen, pane: Box, step: int, above: list[Match]) -> int | None:
+def _top(low: Screen, high: Screen, pane: Box, step: int, above: list[Match], *, large: bool) -> int | None:
     zone = round(HEADER_ZONE * low.box.height)
     text = max((match.here.y1 for match in above), default=0)
     if text > zone or any(abs(match.offset.dy) > JITTER for match in above):
@@ -100,7 +102,8 @@ def _top(low: Screen, high: Screen, pane: Box, step: int, above: list[Match]) ->
     if not above:
         return 0
     # Text that stayed beneath a header is the page's own. With no header in sight, it may be a plain one.
-    return None if rims or text > zone / 2 + BAR_PADDING / 2 else min(text + BAR_PADDING, pane.y0)
+    plain = large and not rims and text <= (zone + BAR_PADDING) / 2
+    return min(text + BAR_PADDING, pane.y0) if plain else None
 
 
 def _rims(low: Screen, high: Screen, area: Box, step: int) -> list[int]:

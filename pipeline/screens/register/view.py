@@ -105,6 +105,8 @@ class View:
         """Those that a box may belong to: what rose beneath it, what sank above it, and what is beside it."""
         above, below = self.pairing.neighbours(box)
         offsets = [self.pairing.likely_offsets(box)[0]]
+        if above and any(covered(above.here, it) == 1 for it in self._floating):
+            above = self.pairing.neighbours(above.here)[0]
         offsets += [below.offset] if below and below.offset.dy < 0 else []
         offsets += [above.offset] if above and above.offset.dy > 0 else []
         if below is None and 3 * len(self.pairing.moving) <= len(self.pairing.matches):
