@@ -179,7 +179,8 @@ def _explained(
     steps = [offset for offset, _ in pairing.offsets()]
     rigid = all(abs(it.dx) <= 1 and abs(it.dy - steps[0].dy) <= 1 for it in steps)
     rigid &= bool(found.left or found.entered) and all(edit.before and edit.after for edit in edits)
-    regions = new_regions(view, noise, area, unchanged + found.clipped, rigid=rigid)
+    settled = unchanged + found.clipped + [Match(piece, piece) for piece in found.entered]
+    regions = new_regions(view, noise, area, settled, rigid=rigid)
     redrawn = read.redrawn + restyled
     if pair.resized:
         redrawn = [match for match in redrawn if not slid_along(match, pairing)]

@@ -81,7 +81,7 @@ def layout_of(screen: Screen, top: int = 0, bottom: int | None = None) -> Layout
     if not grey.size:
         return Layout(screen, [], np.zeros((0, 4), int), np.zeros((1, screen.box.width), np.uint8), top)
     gradient = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, kernel(2, 2))
-    least = cv2.dilate(gradient, kernel(JPEG_BLOCK, JPEG_BLOCK))
+    least: Pixels = cv2.dilate(gradient, kernel(JPEG_BLOCK, JPEG_BLOCK))
     least //= RINGING
     edges = (gradient > np.maximum(least, EDGE, out=least)).view(np.uint8)
     rules = cv2.erode((gradient > EDGE // 4).view(np.uint8), kernel(1, 2 * RULE_HEIGHT + 1))

@@ -34,9 +34,8 @@ def restyled(a: Screen, box_a: Box, b: Screen, box_b: Box, *, noisy: bool) -> St
     new = _ink(b, box_b, size)
     # Either box may take in a row or two of its neighbour, so the letters themselves are brought level.
     rows = _ink(a, box_a, size, margin=BELOW + 2)
-    fit = cv2.matchTemplate(
-        *(np.abs(np.diff(it, axis=1)).sum(axis=1, keepdims=True) for it in (rows, new)), cv2.TM_CCORR
-    )
+    strokes = [np.abs(np.diff(it, axis=1)).sum(axis=1) for it in (rows, new)]
+    fit = np.correlate(strokes[0], strokes[1])
     old = rows[fit.argmax() :][: len(new)]
     sides = (new, old, True, b, box_b, 1), (old, new, False, a, box_a, BELOW + 2 - int(fit.argmax()))
     for ours, theirs, gained, screen, box, margin in sides:

@@ -78,11 +78,7 @@ class View:
             return True
         offset = self.offsets(box)[0]
         if abs(offset.dy) > JITTER:
-            # A floating button hides one part of the page in this screen, and another part in that one.
-            places = (box, shifted(box, offset))
-            return any(touches(it, place) for it in self._floating for place in places) or not (
-                places[1].x0 >= 0 and places[1].x1 <= there.x1
-            )
+            return box.x0 + offset.dx < 0 or box.x1 + offset.dx > there.x1
         if offset.still:
             return covered(box, there) < 1 and not (self.longer and box.x1 <= there.x1)
         return covered(shifted(box, offset), grown(there, -1)) < 1 and not self._replaced(box)
@@ -128,6 +124,11 @@ class View:
                 return change <= GHOST or not self._replaced(box)
             return change <= SEE_THROUGH and not self._replaced(box)
         target = shifted(box, Offset(0, pane.dy))
+        # A floating button hides one part of the page in this screen, and another part in that one.
+        if any(
+            touches(it, target) or (touches(it, box) and not self._replaced(box)) for it in self._floating
+        ):
+            return True
         # At a seam nothing slides away, however far it would have to go.
         top = min(box.y0, target.y0) - 2 if pane.top is None else pane.top
         if box.y0 <= top + 1 or box.y1 >= (pane.bottom or here.box.y1) - 1:
