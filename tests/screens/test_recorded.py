@@ -40,10 +40,9 @@ def modelless(tmp_path_factory):
     return Engine(ScreenSettings(ocr_models=str(folder)))
 
 
-def canvas(words):
-    return insert("afterend", "h1", "<canvas height=40></canvas>") + (
-        f"const pen = $('canvas').getContext('2d'); pen.font = '18px serif'; pen.fillText('{words}', 9, 25);"
-    )
+def generated(words):
+    """Words that are painted and are in no text node, like those on a canvas."""
+    return insert("afterend", "h1", f"<p id=made></p><style>#made::before {{ content: '{words}' }}</style>")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +98,7 @@ def test_what_is_recorded_but_covered_is_not_read(record, engine):
 
 def test_writing_that_was_not_recorded_is_read_from_its_pixels(record, engine):
     diff = engine.compare(
-        record(canvas("Depth 14 metres")), record(canvas("Depth 11 metres")), DEFAULT_IGNORES
+        record(generated("Depth 14 metres")), record(generated("Depth 11 metres")), DEFAULT_IGNORES
     )
 
     assert said(diff) == [("changed", "Depth 14 metres", "Depth 11 metres")]
