@@ -5,7 +5,7 @@ import pytest
 from PIL import ImageDraw, ImageFont
 
 from pipeline.screens.engine import Engine
-from pipeline.screens.noise.overlays import bare
+from pipeline.screens.noise.overlays import bare, mended
 from pipeline.screens.pixels.screen import Screen
 from pipeline.settings import ScreenSettings
 from tests.screens.marking import marking
@@ -96,3 +96,20 @@ def test_a_page_keeps_its_own_outlines_and_counts(shoot):
     shown = screen(shoot(insert("afterend", "h1", cards)))
 
     assert bare(shown, live=True, marks=False).screen is shown
+
+
+def test_a_tag_that_another_mark_crosses_is_no_change_though_a_ticked_box_is(shoot):
+    def crossed(colour, ticked):
+        image = opened(shoot(marking("solid", "palette", 1)))
+        pen = ImageDraw.Draw(image)
+        pen.rectangle((1000, 235, 1023, 258), colour)
+        pen.text((1004, 238), "21", "white", ImageFont.load_default(13))
+        pen.rectangle((1100, 235, 1115, 250), "blue" if ticked else "white", "grey")
+        pen.text((1104, 236), "x", "white", ImageFont.load_default(13))
+        pen.rectangle((990, 251, 1030, 252), "#eee")
+        return bare(Screen(np.asarray(image)), live=True, marks=False)
+
+    old, new = mended(crossed("#b33", False), crossed("#39c", True))
+
+    assert np.array_equal(old.rgb[235:259, 1000:1024], new.rgb[235:259, 1000:1024])
+    assert not np.array_equal(old.rgb[235:251, 1100:1116], new.rgb[235:251, 1100:1116])

@@ -2,10 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from pipeline.screens.model import Box
+from pipeline.media import Shot
+from pipeline.screens.model import Box, Stance
 from pipeline.screens.noise.passing import variations
 from pipeline.screens.pixels.screen import Screen, boxes_of, kernel, strongest
-from tests.screens.scenes import opened
+from tests.screens.scenes import jpeg, opened, retext, said
 
 PAGE = """<style>
 body { font: 15px/1.5 "DejaVu Sans"; color: #20262e; margin: 0; padding: 60px 20px } p { margin: 14px 0 }
@@ -120,3 +121,10 @@ def test_the_pointer_is_evidence_for_hover_and_against_it(kinds):
     assert kinds(tint, pointed=("away", "away")) == {None}
     assert kinds(css("button", "opacity: 0.5"), pointed=("away", True)) == {None}
     assert kinds(css("#link", "color: #c00"), pointed=("away", True)) == {None}
+
+
+@pytest.mark.parametrize("price", ["$418.75", "€41875"])
+def test_the_fringe_that_jpeg_gives_a_changed_price_is_no_focus_ring(shoot, engine, price):
+    before, after = Shot.of(shoot()), Shot.of(jpeg(shoot(retext("€418.75", price))))
+
+    assert said(engine.compare(before, after, (), Stance(live=True))) == [("changed", "€418.75", price)]

@@ -53,7 +53,7 @@ def generated(words):
         (retext("Blue Kestrel", "ההזמנה בוטלה"), [("changed", "Blue Kestrel", "ההזמנה בוטלה")]),
         (retext("Blue Kestrel", "Blue <a href=#>Heron</a>."), [("changed", "Blue Kestrel", "Blue Heron.")]),
         (retext("North quay", "South quay"), [("changed", "North quay", "South quay")]),
-        ("$('button').style.background = '#999'", [("visual", "Reserve berth", "Reserve berth")]),
+        ("$('button').style.background = '#999'", [("visual", None, None)]),
     ],
 )
 def test_changes_are_named_exactly_with_no_model_loaded(record, plain, modelless, script, changes):

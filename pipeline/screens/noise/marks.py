@@ -14,7 +14,7 @@ import numpy as np
 from pipeline.screens.model import Box
 from pipeline.screens.noise.hidden import Patch
 from pipeline.screens.noise.marks_outlines import THICK, Outline, exact_outlines, outline_of
-from pipeline.screens.noise.marks_tags import TINT, digits_of, numbered_tags, parts_of_tags
+from pipeline.screens.noise.marks_tags import TINT, alike, digits_of, numbered_tags, parts_of_tags
 from pipeline.screens.pixels.geometry import Offset, common, grown, shifted, touches
 from pipeline.screens.pixels.screen import Pixels, Screen, cut, kernel
 
@@ -24,6 +24,8 @@ ENOUGH = 3
 DENSE = 2200
 # Some agents also wash the inside of a box with this much of its colour.
 WASH = 0.102
+# No tag's colour fills this share of a screen.
+GROUND = 0.03
 
 
 class Marks(NamedTuple):
@@ -70,7 +72,8 @@ def patches_of(screen: Screen, marks: Marks) -> list[Patch]:
 
 
 def _find(screen: Screen, expected: bool) -> Marks | None:
-    tags = numbered_tags(screen, digits := digits_of(screen))
+    digits = digits_of(screen)
+    tags = [tag for tag in numbered_tags(screen, digits) if not _is_ground(screen, tag.colour)]
     if len(tags) < ENOUGH and not expected:
         return None
     covered = _mask(screen, [grown(tag.box, 1) for tag in tags])
@@ -106,6 +109,11 @@ def _find(screen: Screen, expected: bool) -> Marks | None:
         _draw(lines, outline)
     washes = {outline.box: outline.colour for outline in outlines if washed}
     return Marks(list(dict.fromkeys(boxes)), lines, list(washes.items())) if boxes else None
+
+
+def _is_ground(screen: Screen, colour: Pixels) -> bool:
+    """Whether the page has whole bars of a colour. Black is not counted: some agents use no other."""
+    return bool(colour.max() > THICK and alike(screen.rgb[::8, ::8].copy(), colour, 2).mean() > GROUND)
 
 
 def _draw(lines: Pixels, outline: Outline) -> None:

@@ -9,9 +9,13 @@ import numpy as np
 from pipeline.screens.model import Box
 from pipeline.screens.noise.hidden import Patch, borrowed, erased
 from pipeline.screens.noise.marks import find_marks, painted_out, patches_of
+from pipeline.screens.noise.marks_tags import CONTRAST, PART_HEIGHTS, SMALLEST, TINT
 from pipeline.screens.noise.pointer import find_pointers
-from pipeline.screens.pixels.geometry import Offset, common
-from pipeline.screens.pixels.screen import Screen, cut
+from pipeline.screens.pixels.geometry import Offset, common, grown
+from pipeline.screens.pixels.screen import Screen, boxes_of, cut, kernel, strongest
+
+# Two tags of different colours differ everywhere but in their numbers: in this share of their pixels.
+FILLED = 0.7
 
 
 class Bare(NamedTuple):
@@ -53,9 +57,37 @@ def mended(before: Bare, after: Bare) -> tuple[Screen, Screen]:
     if before.tags or after.tags:
         scroll = _scroll(old, new)
         old = borrowed(old, before.tags, new, scroll)
-        new = borrowed(new, after.tags, old, -scroll)
+        new = _without_missed_tags(old, borrowed(new, after.tags, old, -scroll))
     old = borrowed(old, before.pointers, new)
     return old, borrowed(new, after.pointers, old)
+
+
+def _without_missed_tags(before: Screen, after: Screen) -> Screen:
+    """A tag that other marks cross may go unnoticed. It is a numbered block whose colour is new each run."""
+    if before.box != after.box or before.painted is None or after.painted is None:
+        return after
+    differs = (strongest(cv2.absdiff(before.rgb, after.rgb)) > TINT // 2).view(np.uint8)
+    solid = cv2.morphologyEx(
+        cv2.morphologyEx(differs, cv2.MORPH_CLOSE, kernel(3, 3)), cv2.MORPH_OPEN, kernel(5, 3)
+    )
+    rgb, painted = after.rgb.copy(), after.painted.copy()
+    for block in boxes_of(cv2.morphologyEx(solid, cv2.MORPH_CLOSE, kernel(13, 13))):
+        x0, y0, x1, y1 = box = common(grown(block, 1), after.box)
+        if (
+            SMALLEST < min(block.width, block.height) <= max(block.width, block.height) < PART_HEIGHTS.stop
+            and cut(differs, block).mean() > FILLED
+            and cut(after.painted, grown(block, 2)).any()
+            and all(_is_numbered(it, block) for it in (before, after))
+        ):
+            rgb[y0:y1, x0:x1], painted[y0:y1, x0:x1] = before.crop(box), 1
+    return replace(after, rgb=rgb, painted=painted)
+
+
+def _is_numbered(screen: Screen, block: Box) -> bool:
+    """Whether a block is coloured, with something lighter on it. A box that is not ticked is white."""
+    grey = cut(screen.grey, grown(block, -2))
+    coloured = np.ptp(np.median(screen.crop(block), axis=(0, 1))) > TINT / 2
+    return bool(coloured and grey.max() - np.median(grey) > CONTRAST)
 
 
 def _scroll(before: Screen, after: Screen) -> Offset:

@@ -41,7 +41,7 @@ def variations(
             ring = place_of(before, old, after, new, DOTS)
             if is_spinner(whole):
                 kind = SPINNER
-            elif ring and is_focus(ring, [box for _, box in rows]):
+            elif ring and is_focus(ring, new, [box for _, box in rows if box != new]):
                 kind, place = FOCUS, ring
             elif _is_hovered(whole, pointed):
                 kind, place = HOVER, whole

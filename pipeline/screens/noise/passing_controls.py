@@ -40,15 +40,16 @@ class Look(NamedTuple):
         return float(abs((self.ink - self.fill) @ (0.299, 0.587, 0.114)))
 
 
-def is_focus(place: Place, others: Sequence[Box]) -> bool:
-    """A caret, or a ring around a control that both screens have. `others` are reported on their own."""
+def is_focus(place: Place, row: Box, others: Sequence[Box]) -> bool:
+    """Whether a row is a ring around a control that both screens have. `others` are rows of their own."""
     box = place.box
     if box.height < LOWEST or box.width < box.height * (0.9 if box.height <= TALLEST else 0.5):
         return False
     differs = place.difference(box) >= place.floor
     ring = min(RING, box.height // 4)
-    sides = differs[:ring].any(0), differs[-ring:].any(0), differs[:, :ring].any(1), differs[:, -ring:].any(1)
-    if min(side.mean() for side in sides) < DOTTED:
+    # What lies within the ring is no part of it. Its sides are straight, as JPEG's fringe on a word is not.
+    sides = differs[:ring], differs[-ring:], differs.T[:ring], differs.T[-ring:]
+    if covered(row, grown(box, -2)) == 1 or min(side.mean(axis=1).max() for side in sides) < DOTTED:
         return False
     inside = differs.copy()
     for other in others:

@@ -14,13 +14,16 @@ from pipeline.errors import PipelineError
 from pipeline.screens.model import Box, Cache
 from pipeline.screens.pixels.screen import Pixels
 from pipeline.screens.read.source import Reading, Recogniser
+from pipeline.screens.read.tesseract_packs import LATIN
 
 # Tesseract's models were trained on print, which is about this tall with its margins.
-LINE_HEIGHT, MARGIN = 64, 12
+HEIGHT, OTHER_HEIGHT, MARGIN = 64, 80, 12
 # A line that the bundled model reads this well is in one of its scripts.
 SURE, ALL_READ = 0.97, 0.1
 # Tesseract gives letters for an icon, or for a script that it has not loaded, with less confidence than this.
 BELIEVED = 0.7
+# It reads screen text in the right pack with at least this much.
+CLEAR = 0.87
 # One line takes a fraction of a second.
 TIMEOUT = 120
 # The Latin letters that the bundled model takes Cyrillic and Greek ones for.
@@ -48,7 +51,11 @@ class Tesseract:
         if known := self.cache.get(key):
             second = msgspec.json.decode(known, type=Reading)
         else:
-            second = _run(_as_print(line), self.packs)
+            second = _run(_as_print(line, HEIGHT), self.packs)
+            if second.confidence < CLEAR:
+                # Its reading turns on the size, and it may have taken a word for English.
+                again = _run(_as_print(line, OTHER_HEIGHT), tuple(it for it in self.packs if it != LATIN))
+                second = max(second, again, key=lambda it: it.confidence)
             self.cache.put(key, msgspec.json.encode(second))
         return second if second.confidence >= BELIEVED and BEYOND_LATIN.search(second.text) else first
 
@@ -62,12 +69,12 @@ def _is_settled(reading: Reading) -> bool:
     return not (LOOKALIKE.fullmatch(reading.text) or BEYOND_LATIN.search(reading.text))
 
 
-def _as_print(line: Pixels) -> bytes:
+def _as_print(line: Pixels, height: int) -> bytes:
     """Black on white, and larger."""
     grey = cv2.cvtColor(line, cv2.COLOR_RGB2GRAY)
     ink = cv2.absdiff(grey, np.full_like(grey, grey[0, 0]))
-    width = max(1, round(line.shape[1] * LINE_HEIGHT / line.shape[0]))
-    large = cv2.resize(ink, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
+    width = max(1, round(line.shape[1] * height / line.shape[0]))
+    large = cv2.resize(ink, (width, height), interpolation=cv2.INTER_CUBIC)
     page = 255 - np.pad(cv2.convertScaleAbs(large, alpha=255 / max(int(ink.max()), 1)), MARGIN)
     return cv2.imencode(".pgm", page)[1].tobytes()
 
