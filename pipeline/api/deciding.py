@@ -109,12 +109,16 @@ def promote(
             from pipeline.decisions.file import read
             from pipeline.warehouse.census import take_census
             from pipeline.warehouse.connection import session
-            from pipeline.warehouse.decided import file_of
+            from pipeline.warehouse.decided import apply_decisions, file_of
 
             census = take_census(Location.of(out))
             run = census.until(run)[-1]
-            decisions = read(file_of(census, run))
+            named = load_settings(config).accepted
+            decisions = read(Location(named) if named else file_of(census, run))
             with session(census, run) as db:
+                if named:
+                    db.execute("delete from decisions; delete from rulings")
+                    apply_decisions(db, Location(named))
                 offered = offers.from_run(db, run, locations(blobs), decisions, glob, force=force)
         if keep == 1:
             log.warning("Warning: --keep 1 leaves no anchor, so a slow creep can pass unseen.")

@@ -10,13 +10,10 @@ from msgspec.structs import replace
 from pipeline.agentlog.blobs import ID_PREFIX
 from pipeline.compare.findings import Finding
 from pipeline.compare.severity import level
-from pipeline.decisions.model import WITH_REFERENCE, Decisions, Reference
-from pipeline.decisions.references import load
-from pipeline.decisions.varying import INSIDE, marking
-from pipeline.levels import LEVELS
+from pipeline.decisions.applying import AtStep, by_name, open_changes
+from pipeline.decisions.model import Decisions, Reference
 from pipeline.media import ImageError, Shot
-from pipeline.screens.model import ACCEPTED, VARIES, Change, ScreenDiff, fingerprint
-from pipeline.screens.pixels.geometry import covered
+from pipeline.screens.model import ACCEPTED, ScreenDiff, fingerprint
 
 # What the records alone say of a pair. Ids name the bytes; the rest tells apart ids that were redacted.
 _RECORDS = ("baseline_blob_id", "candidate_blob_id", "baseline_dhash", "candidate_dhash")
@@ -37,11 +34,10 @@ class Sighting:
 
 def decided(finding: Finding, decisions: Decisions, where: Sighting) -> Finding:
     found = _as_diff(finding)
-    diff = _by_name_and_place(found, decisions, where)
-    reference = None
-    if diff.finding_kind in WITH_REFERENCE and diff.fingerprint and not diff.ignored_by:
-        diff, reference = _by_reference(diff, decisions, where)
-    if diff == found:
+    step = AtStep(decisions, where.trace, where.index, where.after, partial(_against, where))
+    detour = finding.element_status == "unmatched" and not finding.fingerprint
+    diff, reference = step.applied(found, detour=detour)
+    if diff == found and not reference:
         return finding
     # Otherwise an embedding would keep an accepted redesign flagged for ever.
     settled = diff.ignored_by or (diff.drift != found.drift and diff.drift in ("none", "minor"))
@@ -73,7 +69,7 @@ def decided(finding: Finding, decisions: Decisions, where: Sighting) -> Finding:
 def decided_diff(diff: ScreenDiff, decisions: Decisions, where: Sighting | None = None) -> ScreenDiff:
     """Without `where`, only the decisions that need no screen apply."""
     if where is None:
-        return _by_name(diff, decisions, "")
+        return by_name(diff, decisions, "")
     return decided(Finding.of(diff), decisions, where).diff or diff
 
 
@@ -128,61 +124,7 @@ def _as_diff(finding: Finding) -> ScreenDiff:
     )
 
 
-def _by_name(diff: ScreenDiff, decisions: Decisions, trace: str) -> ScreenDiff:
-    names = decisions.accepted_for(trace)
-    return diff.accepting(names, names & decisions.errors) if names else diff
-
-
-def _by_name_and_place(diff: ScreenDiff, decisions: Decisions, where: Sighting) -> ScreenDiff:
-    diff = _by_name(diff, decisions, where.trace)
-    for mark in decisions.marks_for(where.trace) if diff.changes else ():
-        diff = marking(diff, mark, partial(_against, mark.digest, decisions, where))
-    return diff
-
-
-def _by_reference(
-    diff: ScreenDiff, decisions: Decisions, where: Sighting
-) -> tuple[ScreenDiff, Reference | None]:
-    """Puts what differs from the nearest accepted screen in the place of "another page"."""
-    assert diff.fingerprint
-    references = decisions.references_for(diff.fingerprint, diff.finding_kind or "", where.trace, where.index)
-    if not references:
-        return diff, None
-    shot = where.after()
-    if decisions.has_seen(diff.fingerprint, where.trace, shot.digest if shot else None):
-        return replace(diff, ignored_by=ACCEPTED), None
-    compared = [
-        (_by_name_and_place(since, decisions, where), reference)
-        for reference in references
-        if (since := _against(reference.digest, decisions, where)) and since.level in ("none", "minor")
-    ]
-    if not compared:
-        return diff, None
-    since, reference = min(compared, key=lambda one: (LEVELS.index(one[0].drift), len(_open(one[0]))))
-    since = replace(since, changes=_joined(diff, since), context_changed=diff.context_changed)
-    if since.level == "minor" and since.fingerprint and not since.ignored_by:
-        return since, reference
-    own = {"finding_kind": diff.finding_kind, "fingerprint": reference.fingerprint, "ignored_by": ACCEPTED}
-    return replace(since, cause=diff.cause, **own), reference
-
-
-def _joined(diff: ScreenDiff, since: ScreenDiff) -> tuple[Change, ...]:
-    """An error or a change that the accepted screen had too is a finding of its own, maybe still open."""
-    named = {change.fingerprint for change in diff.changes}
-    varied = [change.box for change in diff.changes if change.ignored_by == VARIES]
-    fresh = (
-        change
-        for change in since.changes
-        if change.fingerprint not in named
-        if change.drift == "severe" or not any(covered(change.box, box) >= INSIDE for box in varied)
-    )
-    return (*diff.changes, *fresh)
-
-
-def _against(digest: str, decisions: Decisions, where: Sighting) -> ScreenDiff | None:
-    shot = load(digest, decisions.images.get(digest))
-    if shot is None or where.after() is None:
-        return None
+def _against(where: Sighting, shot: Shot) -> ScreenDiff | None:
     try:
         finding = where.against(shot)
     except ImageError:
@@ -190,11 +132,7 @@ def _against(digest: str, decisions: Decisions, where: Sighting) -> ScreenDiff |
     return _as_diff(finding) if finding.element_status == "compared" else None
 
 
-def _open(diff: ScreenDiff) -> list[Change]:
-    return [change for change in diff.changes if change.drift in ("moderate", "severe")]
-
-
 def _reason(diff: ScreenDiff, reference: Reference | None) -> str:
-    if diff.ignored_by and _open(diff):
+    if diff.ignored_by and open_changes(diff):
         return f"{replace(diff, ignored_by=None, level='none').reason}, on an accepted screen"
     return f"{diff.reason}, on an accepted screen" if reference and not diff.ignored_by else diff.reason

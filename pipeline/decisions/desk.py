@@ -12,7 +12,7 @@ from pipeline.agentlog.pictures import find_pictures
 from pipeline.decisions import file as accepted
 from pipeline.decisions import making, references
 from pipeline.decisions.entries import Entry, Varying, digests
-from pipeline.decisions.sighted import Sighted, newest_runs, sighted
+from pipeline.decisions.sighted import Sighted, newest_runs, sighted, stand_ins
 from pipeline.errors import InputError
 from pipeline.media import Shot
 from pipeline.screens.model import Box
@@ -42,6 +42,8 @@ class Desk:
     def accept(self, names: Sequence[str]) -> list[Entry]:
         """Without names, all that is open."""
         chosen = self._named(names) if names else self._open()
+        for run, rows in chosen.values():
+            rows += [shown for row in rows for shown in stand_ins(self.db, run, row)]
         with accepted.locked(self.file):
             held = defaultdict(list)
             for entry in accepted.entries(self.file).standing():

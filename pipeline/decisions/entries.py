@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from pipeline.decisions.model import Decisions, Mark, Reference
+from pipeline.decisions.model import STAND_IN, Decisions, Mark, Reference
 from pipeline.screens.model import Box
 
 Fingerprint = Annotated[str, Meta(pattern=r"^\s*[0-9a-fA-F]{16}\s*$")]
@@ -28,6 +28,8 @@ class Covers(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
     error: bool = False
     kind: str = ""
     screens: tuple[Seen, ...] = ()
+    instead: tuple[Seen, ...] = ()
+    """What was shown in the place of missed milestones."""
 
 
 class Place(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -83,7 +85,9 @@ def tidy(fingerprint: str) -> str:
 
 def digests(entry: Entry) -> list[str]:
     """The screens that an entry needs."""
-    return [entry.place.image] if isinstance(entry, Varying) else [one.image for one in entry.covers.screens]
+    if isinstance(entry, Varying):
+        return [entry.place.image]
+    return [seen.image for seen in (*entry.covers.screens, *entry.covers.instead)]
 
 
 def in_force(entries: Entries, images: dict[str, str]) -> Decisions:
@@ -96,8 +100,9 @@ def in_force(entries: Entries, images: dict[str, str]) -> Decisions:
         if entry.revoked:
             continue
         references += [
-            Reference(entry.fingerprint, covers.kind, seen.trace, seen.step, seen.image, not covers.traces)
-            for seen in covers.screens
+            Reference(entry.fingerprint, kind, seen.trace, seen.step, seen.image, not covers.traces)
+            for kind, screens in ((covers.kind, covers.screens), (STAND_IN, covers.instead))
+            for seen in screens
         ]
         if not covers.screens:
             for names in [scoped[trace] for trace in covers.traces] or [accepted]:
@@ -107,7 +112,6 @@ def in_force(entries: Entries, images: dict[str, str]) -> Decisions:
         Mark(
             fingerprint=entry.fingerprint,
             traces=entry.covers.traces,
-            changes=entry.fingerprints,
             digest=entry.place.image,
             box=entry.place.box,
             text=entry.place.text,

@@ -9,7 +9,7 @@ from typing import Any
 
 from pipeline.agentlog.blobs import ID_PREFIX, is_blob_id
 from pipeline.decisions.entries import Covers, Entry, Place, Seen, Varying
-from pipeline.decisions.model import WITH_REFERENCE
+from pipeline.decisions.model import STAND_IN, WITH_REFERENCE
 from pipeline.decisions.sighted import Sighted
 from pipeline.decisions.varying import template
 from pipeline.errors import InputError
@@ -18,6 +18,8 @@ from pipeline.screens.pixels.geometry import covered, touches, union
 
 # A change belongs to a place that was drawn around it if this much of it lies there.
 DRAWN_AROUND = 0.8
+# Past this share of a screen it is no place but the page, as when its stylesheet is lost.
+MAX_MARKED_SHARE = 0.75
 
 
 def signature(by: str | None, note: str | None) -> dict[str, Any]:
@@ -42,7 +44,7 @@ def acceptance(
     known = {seen for entry in held for seen in entry.covers.screens}
     screens = _screens([row for row in rows if row.kind in WITH_REFERENCE])
     # One that was found equal to an accepted screen must not become one: it may hold an open change.
-    settled = {(row.trace, row.candidate_index) for row in rows if row.decided}
+    settled = {(row.trace, row.candidate_index) for row in rows if row.decided and held}
     fresh = tuple(seen for seen in screens if seen not in known and (seen.trace, seen.step) not in settled)
     if screens and not fresh:
         return None
@@ -52,6 +54,7 @@ def acceptance(
         error=error,
         kind=rows[0].kind if fresh else "",
         screens=fresh,
+        instead=_screens([row for row in rows if row.kind == STAND_IN]),
     )
     return Entry(fingerprint=name, change=described(rows), covers=covers, **signed)
 
@@ -72,6 +75,10 @@ def mark(
     # What went from the place was part of it, unless the page has moved since.
     gone = [row.before_box for row in first if row.before_box and touches(row.before_box, area)]
     area = union([area, *gone, *([box] if box else [])])
+    if first[0].pixels and area.area > MAX_MARKED_SHARE * first[0].pixels:
+        raise InputError(
+            f"{name} takes up most of its screen, so little would be checked. Mark a part of it."
+        )
     words = _words(first[0]) if len(first) == 1 and not box else None
     alike = [
         other
@@ -95,7 +102,8 @@ def mark(
 
 
 def described(rows: Sequence[Sighted]) -> str:
-    words = list(dict.fromkeys(row.description for row in rows))
+    ranked = sorted(rows, key=lambda row: (not row.is_new_error, row.change == "visual"))
+    words = list(dict.fromkeys(row.description for row in ranked))
     is_region = len({row.fingerprint for row in rows}) > 1
     return words[0] + (f", and {len(words) - 1} more beside it" if is_region and len(words) > 1 else "")
 

@@ -11,6 +11,8 @@ from pipeline.screens.model import Box
 MARKED = "marked"
 # The whole-step findings whose fingerprint does not say all that the screen shows. Accepting one keeps it.
 WITH_REFERENCE = ("navigation", "blank", "unmatched", "unmatched_trace", "ended_elsewhere")
+# The `kind` of a screen that was shown in the place of a milestone whose loss was accepted.
+STAND_IN = "stand_in"
 # Each costs a comparison, and beyond a few the screens of one finding are more of the same.
 MAX_REFERENCES_TRIED = 4
 
@@ -31,7 +33,6 @@ class Mark(Struct, frozen=True, kw_only=True):
 
     fingerprint: str
     traces: tuple[str, ...]
-    changes: tuple[str, ...]
     digest: str
     box: Box
     text: str | None
@@ -74,7 +75,10 @@ class Decisions(Struct, frozen=True, dict=True):
             or [one for one in named if one.trace == trace]
             or [one for one in named if one.shared]
         )
-        return list({one.digest: one for one in reversed(found)}.values())[:MAX_REFERENCES_TRIED]
+        return _newest(found)
+
+    def stand_ins_for(self, trace: str) -> list[Reference]:
+        return _newest(self._by_step.get((STAND_IN, trace, None), []))
 
     def has_seen(self, fingerprint: str, trace: str, digest: str | None) -> bool:
         """Whether the finding was accepted with these very bytes or, given none, with any."""
@@ -86,15 +90,20 @@ class Decisions(Struct, frozen=True, dict=True):
     def _by_fingerprint(self) -> dict[str, list[Reference]]:
         found = defaultdict(list)
         for one in self.references:
-            found[one.fingerprint].append(one)
+            if one.kind != STAND_IN:
+                found[one.fingerprint].append(one)
         return found
 
     @cached_property
     def _by_step(self) -> dict[tuple[str, str, int | None], list[Reference]]:
         found: dict[tuple[str, str, int | None], list[Reference]] = defaultdict(list)
         for one in self.references:
-            found[one.kind, one.trace, one.index].append(one)
+            found[one.kind, one.trace, None if one.kind == STAND_IN else one.index].append(one)
         return found
+
+
+def _newest(references: list[Reference]) -> list[Reference]:
+    return list({one.digest: one for one in reversed(references)}.values())[:MAX_REFERENCES_TRIED]
 
 
 NO_DECISIONS = Decisions()

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from pipeline.decisions.model import STAND_IN
 from pipeline.screens.model import Box
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ _STEP = """
     join (
         select
             run_id, trace, pair_index, candidate_index, candidate_blob_id,
+            candidate_width::bigint * candidate_height as pixels,
             coalesce(reference_blob_id, baseline_blob_id) as before_blob_id, partner_path, finding_kind,
             if(context_changed, 'navigation', if(baseline_index is null, 'unmatched', 'blank')) as former_kind
         from pairs
@@ -23,7 +26,7 @@ _STEP = """
 """
 _COMMON = """
     trace, pair_index, description, candidate_index, candidate_blob_id, before_blob_id, candidate_path,
-    coalesce(partner_path, baseline_path) as baseline_path
+    coalesce(partner_path, baseline_path) as baseline_path, pixels
 """
 _CHANGES = f"""
     select
@@ -45,6 +48,15 @@ _STEPS = f"""
     where whole_screen and run_id = $run and ($trace is null or trace = $trace)
         and ($names is null or list_contains($names, fingerprint))
     order by trace, pair_index
+"""
+_STAND_INS = """
+    with before as (from pairs where run_id = $run and trace = $trace and pair_index < $pair)
+    select candidate_index, candidate_blob_id
+    from before
+    where baseline_index is null and fingerprint is null and pair_index > (
+        select coalesce(max(pair_index), -1) from before where baseline_index + candidate_index is not null
+    )
+    order by pair_index
 """
 _NEWEST = """
     select name, arg_min(run_id, runs_ago)
@@ -71,6 +83,7 @@ class Sighted(Struct, frozen=True, kw_only=True):
     before_blob_id: str | None
     candidate_path: str | None
     baseline_path: str | None
+    pixels: int | None
     region: str | None = None
     change: str | None = None
     element_type: str | None = None
@@ -95,6 +108,16 @@ def sighted(
         row for sql in (_STEPS, _CHANGES) for row in db.sql(sql, params=given).to_arrow_table().to_pylist()
     ]
     return msgspec.convert(rows, list[Sighted])
+
+
+def stand_ins(db: "DuckDBPyConnection", run: str, row: Sighted) -> list[Sighted]:
+    """The pages that no baseline shows, and that came where a missed milestone was due."""
+    if row.kind not in ("missed_milestone", "ended_elsewhere"):
+        return []
+    found = db.execute(_STAND_INS, {"run": run, "trace": row.trace, "pair": row.pair_index}).fetchall()
+    return [
+        replace(row, kind=STAND_IN, candidate_index=index, candidate_blob_id=blob) for index, blob in found
+    ]
 
 
 def newest_runs(db: "DuckDBPyConnection", names: Sequence[str], trace: str | None) -> dict[str, str]:

@@ -47,11 +47,7 @@ def marking(diff: ScreenDiff, mark: Mark, from_marked: Callable[[], ScreenDiff |
         box = shifted(change.box, Offset(0, diff.scroll_dy if change.change == "removed" else 0))
         return _in(shifted(box, _way_back(box, since)), mark.box, line=change.change != "visual")
 
-    hidden = [
-        change
-        for change in diff.changes
-        if _may_hide(change, mark) and (change.fingerprint in mark.changes or lies_in(change))
-    ]
+    hidden = [change for change in diff.changes if _may_hide(change, mark) and lies_in(change)]
     if not hidden or (_emptied(hidden) and not mark.may_be_empty):
         return diff
     marked = (

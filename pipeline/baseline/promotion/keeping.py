@@ -8,7 +8,7 @@ from contextlib import suppress
 import msgspec
 
 from pipeline.baseline.promotion.ledger import BLOB_LIST, BLOBS, READERS, RUNS, Ledger, Version
-from pipeline.locks import is_locked
+from pipeline.locks import try_lock
 from pipeline.storage import Location
 
 
@@ -29,9 +29,10 @@ def worth_keeping(history: Sequence[Version], keep: int) -> list[Version]:
 
 def sweep(folder: Location, ledger: Ledger) -> bool:
     """Also removes what a killed promotion left. False, with nothing removed, while a run is reading."""
-    readers = (folder / READERS).children()
-    if any(map(is_locked, readers)):
-        return False
+    for reader in (folder / READERS).children():
+        with try_lock(reader) as gone:  # Releasing it removes what a killed run left.
+            if not gone:
+                return False
     paths: dict[Location, set[str]] = defaultdict(set)
     for version in (*ledger.kept, *(ledger.dropped or ())):
         paths[folder / RUNS / ledger.promotions[version.promotion].name].add(version.path)

@@ -16,7 +16,7 @@ import msgspec
 from msgspec import Struct
 
 from pipeline.errors import InputError
-from pipeline.locks import try_lock
+from pipeline.locks import wait_for_lock
 from pipeline.storage import Location
 
 LEDGER, RUNS, BLOBS, BLOB_LIST, READERS = "baseline.json", "runs", "blobs", "blobs.json", ".readers"
@@ -93,7 +93,7 @@ def as_reader(folder: Location) -> Iterator[None]:
     """Keeps promotions from deleting files meanwhile. One who may not write has only the step back."""
     with ExitStack() as stack:
         with suppress(OSError):
-            stack.enter_context(try_lock(folder / READERS / f"{os.urandom(8).hex()}.lock"))
+            stack.enter_context(wait_for_lock(folder / READERS / f"{os.urandom(8).hex()}.lock"))
         yield
 
 
