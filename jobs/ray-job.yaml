@@ -1,7 +1,8 @@
 # One night on a Ray cluster that KubeRay creates for it: kubectl create -f ray-job.yaml
 #
-# Build the image from this repository with `pip install '.[ray,s3]' 'ray[default]'`, and put the AWS_*
-# settings in a secret named `drift-aws`. Ray's job API needs `ray[default]`.
+# Build the image from this repository with `pip install '.[ray,s3]' 'ray[default]'` and with jobs/ at /jobs.
+# Ray's job API needs `ray[default]`. Put the AWS_* settings, and CHAT_WEBHOOK if you have one, in a secret
+# named `drift-aws`. In nightly.toml, give `accepted` an s3:// URL, so that reviewers and the job share it.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
@@ -9,11 +10,13 @@ metadata:
 spec:
   # --workers is the workers' CPUs below, since some of them may join after the job has started.
   entrypoint: >-
-    pipeline run --executor ray --workers 32
-    --baseline s3://traces/release --candidate s3://traces/nightly --out s3://reports/drift
+    env OUT=s3://reports/drift sh /jobs/nightly.sh s3://traces/golden s3://traces/nightly
+    --executor ray --workers 32
   shutdownAfterJobFinishes: true
   activeDeadlineSeconds: 28800
   rayClusterSpec:
+    # The image's Ray. Without it, and in older KubeRay, pods are probed with `wget`, which slim images lack.
+    rayVersion: "2.61.0"
     headGroupSpec:
       rayStartParams:
         num-cpus: "0" # The head runs the driver, and no shard.

@@ -1,15 +1,22 @@
-"""What jobs/ holds for operators is run here as they would run it, on the demo's nights."""
+"""What jobs/ holds for operators is run here as they would run it."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 
-from pipeline.settings_file import load_settings
+from pipeline.baseline.promotion.ledger import read_ledger
+from pipeline.storage import Location
+from tests.decisions.shop import CART, Team, page
 from tests.warehouse.nights import ask
 
 ROOT = Path(__file__).parents[2]
@@ -31,38 +38,109 @@ def test_a_ready_query_answers(demo, file):
     assert any(ANSWERS[file.stem] in row for row in ask(demo, file.read_text("utf-8")))
 
 
-def test_the_nightly_settings_load():
-    settings = load_settings(JOBS / "nightly.toml")
-    assert (settings.fail_on, settings.accepted) == ("moderate", str(JOBS / "accepted.toml"))
+LOUD = "<!channel> @team [pay](x) `*_"
 
 
-def deploy(folder, archives, demo):
-    for name in ("baseline", "candidate", "blobs"):
-        shutil.copytree(ROOT / "sample_data" / name, archives / name)
-    shutil.copytree(demo / "cache", folder / "drift/cache")
-    shutil.copy(JOBS / "nightly.toml", folder)
+class Services(BaseHTTPRequestHandler):
+    """GitHub's comments and a chat's webhook. Other people's comments fill the first page."""
+
+    def do_GET(self):
+        number = int(self.path.rpartition("=")[2])
+        self.answer(200, self.server.comments[100 * (number - 1) : 100 * number])
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path == "/hook":
+            self.server.chats.append(body)
+        elif self.headers["Authorization"] != "Bearer dummy":
+            return self.answer(401, {})
+        elif (self.command, self.path) == ("POST", "/repos/us/shop/issues/7/comments"):
+            self.server.comments.append(body | {"id": len(self.server.comments)})
+        else:
+            self.server.comments[int(self.path.removeprefix("/repos/us/shop/issues/comments/"))] |= body
+        return self.answer(200, {})
+
+    do_PATCH = do_POST
+
+    def answer(self, status, body):
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *args):
+        pass
 
 
-def exit_codes(commands, folder, **env):
-    return [
-        subprocess.run(["sh", "-ec", command], cwd=folder, env=os.environ | env).returncode
-        for command in commands
-    ]
+@pytest.fixture
+def services(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Services) as server:
+        server.comments, server.chats = [{"id": at, "body": "Looks good"} for at in range(100)], []
+        address = f"http://127.0.0.1:{server.server_port}"
+        for name, value in {
+            "GITHUB_API_URL": address,
+            "GITHUB_REPOSITORY": "us/shop",
+            "GITHUB_TOKEN": "dummy",
+            "GITHUB_STEP_SUMMARY": "step.md",
+            "PULL_REQUEST": "7",
+            "CHAT_WEBHOOK": f"{address}/hook",
+            "no_proxy": "127.0.0.1",
+        }.items():
+            monkeypatch.setenv(name, value)
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
 
 
-def test_the_cron_lines_run(demo, tmp_path):
-    deploy(tmp_path, tmp_path, demo)
-    (tmp_path / ".venv").symlink_to(sys.prefix)
-    lines = (JOBS / "crontab").read_text().splitlines()
-    commands = [line.split(maxsplit=5)[5] for line in lines if line[:1].isdigit()]
-    assert exit_codes(commands, os.sep, DRIFT=str(tmp_path)) == [4, 0]
+def shell(command, folder, **env):
+    return subprocess.run(
+        ["sh", "-ec", command], cwd=folder, env=os.environ | env, capture_output=True, text=True
+    )
 
 
-def test_the_steps_of_the_workflow_run(demo, tmp_path):
-    deploy(tmp_path, tmp_path / "traces", demo)
+def test_a_red_night_is_told_and_what_passed_is_promoted_and_a_failed_one_is_never_told_as_the_last(
+    services, tmp_path
+):
+    shutil.copytree(JOBS, tmp_path / "jobs")
+    settings = tmp_path / "jobs/nightly.toml"
+    settings.write_text(settings.read_text().replace("# dashboard_url", "dashboard_url"))
+    for name, total in (("baseline", "$64.00"), ("candidate", "$74.00")):
+        archive = Team(tmp_path / "traces").record(same=[page(CART)], **{LOUD: [page(CART, total)]})
+        archive.rename(archive.with_name(name))
+
     steps = yaml.safe_load((JOBS / "github-actions.yml").read_text())["jobs"]["drift"]["steps"]
-    commands = [step["run"] for step in steps if "run" in step and step["name"] != "Install"]
-    assert exit_codes(commands, tmp_path, GITHUB_STEP_SUMMARY="step.md") == [4, 0]
-    assert "Your card was declined" in (tmp_path / "step.md").read_text("utf-8")
+    done = [shell(step["run"], tmp_path) for step in steps if "run" in step and step["name"] != "Install"]
+    assert [one.returncode for one in done] == [0, 4], done
     kept = [path for step in steps for path in step.get("with", {}).get("path", "").split()]
     assert [path for path in kept if not (tmp_path / path).is_dir()] == []
+    assert [one.key for one in read_ledger(Location.of(tmp_path / "golden")).kept if one.promotion] == [
+        "same"
+    ]
+    assert "$74.00" in (tmp_path / "step.md").read_text("utf-8")
+
+    rendered = MarkdownIt().render(services.comments[100]["body"])
+    assert "@team" in rendered
+    assert "@team" not in re.sub(r"<code>.*?</code>", "", rendered)
+    assert 'href="https://drift.example.com/runs/' in rendered
+    *texts, link = (block["text"] for block in services.chats[0]["blocks"])
+    assert {text["type"] for text in texts} == {"plain_text"}
+    assert [LOUD in text["text"] and "$74.00" in text["text"] for text in texts].count(True) == 1
+    assert link["text"].startswith("<https://drift.example.com/runs/")
+
+    # Cron's line, on a night whose traces never came.
+    (tmp_path / ".venv").symlink_to(sys.prefix)
+    (line,) = [line for line in (JOBS / "crontab").read_text().splitlines() if line[:1].isdigit()]
+    assert shell(line.split(maxsplit=5)[5], os.sep, DRIFT=str(tmp_path)).returncode == 1
+    assert len(services.comments) == 101
+    assert all(
+        "exited with 1" in said for said in (services.comments[100]["body"], services.chats[1]["text"])
+    )
+
+
+def test_a_message_that_is_refused_fails_the_job_and_holds_back_no_other(services, tmp_path):
+    done = shell(f"python '{JOBS}/notify.py' drift tonight 2", tmp_path, GITHUB_TOKEN="expired")
+    assert (done.returncode, "401" in done.stderr, len(services.chats)) == (2, True, 1)
+
+
+def test_the_ray_job_names_the_ray_that_is_tested():
+    cluster = yaml.safe_load((JOBS / "ray-job.yaml").read_text())["spec"]["rayClusterSpec"]
+    assert f"\nray=={cluster['rayVersion']}\n" in (ROOT / "constraints.txt").read_text()
