@@ -2,5 +2,5 @@
 select trace, verdict, summary
 from trace_drift
 join run_order using (run_id)
-where runs_ago = 0 and verdict in ('missing', 'incomplete', 'unchecked')
+where runs_ago = 0 and not complete
 order by rank

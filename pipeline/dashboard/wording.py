@@ -28,6 +28,10 @@ def headline(run: Row) -> str:
     traces = plural(run["traces"], "trace")
     if drifted and gaps:
         return f"{drifted:,} of {traces} drifted, and {gaps:,} more could not be fully checked."
+    if drifted and run["partly_checked"]:
+        return (
+            f"{drifted:,} of {traces} drifted, and {run['partly_checked']:,} of those had a part unchecked."
+        )
     if drifted:
         return f"{drifted:,} of {traces} drifted."
     if gaps:

@@ -201,3 +201,16 @@ def test_parameters_are_values_and_never_sql(out, cli):
     code, _, message = cli("query", sql, "--param", "name=cut", "--out", out)
     assert (code, "least" in message) == (1, True)
     assert {"findings", "decisions", "pairs"} < {name for (name,) in ask(out, "show tables")}
+
+
+def test_the_outcome_comes_first_and_nothing_is_said_twice(tmp_path):
+    error = {"change": "appeared", "element_type": "error", "after_text": "No", "drift": "severe"}
+    changes = [
+        change(),
+        change("beside", after_text="Go"),
+        change("again", pair_index=1),
+        change("e", **error),
+    ]
+    outcome = 'the site changed at step 1: "Pay" → "Buy", and 2 more'
+    publish(tmp_path, {"t": trace("severe", pairs=[{}, {}], changes=changes, outcome=outcome, cause_index=0)})
+    assert ask(tmp_path, "select summary from trace_drift") == [(f'{outcome}; error appeared: "No"',)]

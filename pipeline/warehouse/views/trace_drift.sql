@@ -15,21 +15,23 @@ with steps as (
     group by run_id, trace
 ),
 
+-- The outcome speaks for the step that shows the cause. Only an error there that it does not quote is added.
 seen as (
     select run_id, trace, description, min(pair_index) as pair_index, max(drift) as drift
     from sightings
-    where not accepted
+    left join (select run_id, trace, outcome, cause_index from trace_verdicts) as said using (run_id, trace)
+    where not accepted and (
+        outcome is null
+        or not contains(outcome, coalesce('"' || after_text || '"', description))
+        and (pair_index is distinct from cause_index or drift = 'severe' and kind = 'element')
+    )
     group by run_id, trace, description
 ),
 
 -- 'minor' < 'moderate' < 'severe' as text too.
 placed as (
-    select
-        run_id, trace, description,
-        row_number() over (partition by run_id, trace order by seen.drift desc, pair_index, description) as place
+    select *, row_number() over (partition by run_id, trace order by drift desc, pair_index, description) as place
     from seen
-    left join (select run_id, trace, outcome from trace_verdicts) as said using (run_id, trace)
-    where not contains(coalesce(outcome, ''), description)
 ),
 
 words as (
