@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PARTS = ("bulk", "accuracy", "ocr", "small")
+PARTS = ("bulk", "accuracy", "ocr", "small", "reruns", "nights", "recorded", "history")
 
 
 def main() -> None:
@@ -12,6 +12,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
     parser.add_argument("--corpus", type=Path, help="a folder with pairs.jsonl; by default one is rendered")
     parser.add_argument("--pairs", type=int, default=3_000, help="small: pairs of screens to draw")
+    parser.add_argument("--reruns", type=Path, help="reruns: a folder of several runs of one task")
+    parser.add_argument("--nights", type=Path, help="nights: a folder that benchmarks.nights recorded")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--traces", type=int, default=10_000, help="bulk: pairs to build, 300 kB each")
     source.add_argument("--archive", type=Path, help="bulk: a folder that holds baseline/ and candidate/")
@@ -25,12 +27,12 @@ def main() -> None:
     if set(arguments.only) == {"bulk"}:
         return
 
-    from benchmarks import accuracy, corpus, screens
+    from benchmarks import accuracy, corpus, history, real, screens
 
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
         pairs = (arguments.corpus or work / "corpus").resolve()
-        if not arguments.corpus:
+        if not arguments.corpus and {"accuracy", "ocr", "small"} & set(arguments.only):
             corpus.build(pairs, corpus.OWN_VIEWS)
         if "accuracy" in arguments.only:
             accuracy.measure(pairs, work / "accuracy")
@@ -38,6 +40,15 @@ def main() -> None:
             screens.against_whole_screen_ocr(pairs, work / "ocr")
         if "small" in arguments.only:
             screens.small_changes(pairs, work / "small", arguments.pairs)
+        for part, measure in (("reruns", real.reruns), ("nights", real.nights)):
+            if part in arguments.only and (folder := getattr(arguments, part)):
+                measure(folder.resolve(), work / part)
+            elif part in arguments.only:
+                print(f"{part}: left out. It pictures other people's pages, so name a folder with --{part}.")
+        if "recorded" in arguments.only:
+            real.recorded_elements(work / "recorded")
+    if "history" in arguments.only:
+        history.measure()
 
 
 main()

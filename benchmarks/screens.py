@@ -2,34 +2,25 @@
 
 import io
 import random
-import sys
 import time
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.archives import cases_of, record, record_corpus, run
-from benchmarks.cost import cost_of
+from benchmarks.cost import SIDES
+from benchmarks.whole_screens import report, screens_of, seconds_a_screen
 
 STEPS = 20
-WHOLE_SCREEN_OCR = """
-import sys
-from rapidocr import RapidOCR
-
-engine = RapidOCR(params={"Global.use_cls": False})
-for path in sys.argv[1:]:
-    engine(path)
-"""
 
 
 def against_whole_screen_ocr(corpus: Path, work: Path) -> None:
     record_corpus(corpus, work)
-    images = sorted({corpus / case[side] for case in cases_of(corpus) for side in ("before", "after")})
     cold, warm = run(work, "cold", "cache"), run(work, "warm", "cache")
-    baseline = cost_of([sys.executable, "-c", WHOLE_SCREEN_OCR, *map(str, images)], work).wall
-    print(f"RapidOCR on {len(images)} whole screens: {baseline:.1f} s")
-    print(f"  empty cache: {cold.wall:.2f} s, {baseline / cold.wall:.1f}x, {cold.cpu:.1f} s of CPU")
-    print(f"  warm cache:  {warm.wall:.2f} s, {baseline / warm.wall:.1f}x")
+    screens = screens_of(work, "cold", *SIDES)
+    each = seconds_a_screen(screens, work)
+    report("Pairs with one edit, empty cache", cold, len(screens), each)
+    report("The same, warm cache", warm, len(screens), each)
 
 
 def small_changes(corpus: Path, work: Path, pairs: int) -> None:

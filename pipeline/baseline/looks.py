@@ -11,7 +11,9 @@ from pipeline.baseline.evidence import Evidence
 from pipeline.baseline.places import places
 from pipeline.baseline.template import Variation
 from pipeline.baseline.views import View
+from pipeline.media import Shot
 from pipeline.screens.model import Box
+from pipeline.screens.pixels.decode import decode
 from pipeline.screens.pixels.geometry import Offset, common, shifted
 from pipeline.screens.pixels.screen import Pixels, Screen, kernel, strongest
 
@@ -25,13 +27,15 @@ WITHIN = 0.6
 SAME = 0.1
 # A picture has less than the first share of one colour. With more than the second, its place is empty.
 FILLED, EMPTY = 0.5, 0.85
+# So many of each run's screens are searched for the same look.
+NEAREST = 3
 
 
 @dataclass(frozen=True)
 class Looks:
     evidence: Evidence
     later: Sequence[View]
-    screen: Callable[[View], Screen]
+    shot: Callable[[View], Shot]
 
     def variation(self, box: Box) -> Variation | None:
         """For a box of the candidate's screen."""
@@ -39,7 +43,7 @@ class Looks:
         box = common(box, Box(0, 0, *evidence.view.size))
         if not box.area:
             return None
-        own = self.screen(evidence.view).crop(box)
+        own = Screen(decode(self.shot(evidence.view))).crop(box)
         usual = self._crop(evidence.partner, box, own)
         step = VISIBLE if usual is None else min(VISIBLE, cv2.norm(own, usual, cv2.NORM_INF) / FAINTER)
         changed: Pixels = np.ones(own.shape[:2], np.uint8) if usual is None else _differing(own, usual, step)
@@ -51,7 +55,7 @@ class Looks:
                 if np.count_nonzero(changed & varying) > WITHIN * np.count_nonzero(changed):
                     return "look"
         for stay, views in evidence.screens.items():
-            for view in views if stay.era == evidence.era else ():
+            for view in views[:NEAREST] if stay.era == evidence.era else ():
                 crop = None if view is evidence.partner else self._crop(view, box, own)
                 if crop is not None and np.count_nonzero(_differing(own, crop, step) & changed) < enough:
                     return "look" if evidence.final else "passing"
@@ -70,7 +74,7 @@ class Looks:
         """The same place on another screen: of those where it may be, the one most like the candidate's."""
         offsets = places(self.evidence.view, view).offsets(box)
         targets = {shifted(box, it) for by in offsets for it in (by, Offset(0, by.dy))}
-        screen = self.screen(view)
+        screen = Screen(decode(self.shot(view)))
         crops = [screen.crop(it) for it in sorted(targets) if common(it, screen.box) == it]
         return min(crops, key=lambda crop: np.count_nonzero(_differing(own, crop)), default=None)
 

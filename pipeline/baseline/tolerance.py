@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from pipeline.baseline.evidence import Evidence
 from pipeline.baseline.lists import ENTRY_GAP
-from pipeline.baseline.looks import Looks
 from pipeline.baseline.places import places
 from pipeline.baseline.shading import varied_rows
 from pipeline.baseline.survey import Side, Survey, survey
@@ -139,9 +138,9 @@ class Tolerance:
                     and covered(box, grown(side.view.lines[at].box, 3 * FRAME, FRAME)) > 0.8
                 ):
                     return kind
-        return Looks(
-            self.evidence, self.later, lambda view: self.engine.page(self.shot(view), True).screen
-        ).variation(box)
+        from pipeline.baseline.looks import Looks
+
+        return Looks(self.evidence, self.later, self.shot).variation(box)
 
     @cached_property
     def _lists(self) -> list[Box]:

@@ -11,7 +11,7 @@ from pipeline.baseline import deeds
 from pipeline.baseline.entered import by_the_agent
 from pipeline.baseline.evidence import Stay
 from pipeline.baseline.normal import Course, Normal
-from pipeline.baseline.phrases import shape, timeless
+from pipeline.baseline.phrases import shape, timeless, within
 from pipeline.compare.findings import Finding
 from pipeline.compare.judged import Cause, Place
 from pipeline.compare.live_steps import Entry
@@ -87,6 +87,13 @@ class Conduct:
         if not shown and (other := deeds.other_value(newest, self.candidate.trace)):
             usual, typed = other
             step = min(sum(index < typed.step for index in self.candidate.indexes), len(screens) - 1)
+            if any(
+                within(typed.text, it.after_text or "")
+                for entry in screens[:step]
+                for it in entry.finding.changes
+                if it.drift != "none"
+            ):
+                return  # It copied what the site showed, as with a code to confirm. That change is the finding.
             reason = f"typed {_quoted(typed.text)}, not {_quoted(usual)}"
             self._add(screens[step], "other_value", "moderate", reason, timeless(typed.text))
             screens[step].place = replace(screens[step].place, blame="agent", lead=f"the agent {reason}")

@@ -32,7 +32,7 @@ def with_outcomes(traces: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
         .agg(
             *(
                 pl.col(name).filter(_COUNTS).sort_by(order).first()
-                for name in ("blame", "lead", "told", "reason")
+                for name in ("blame", "lead", "told", "reason", "finding_kind")
             ),
             cause_index=pl.col("pair_index").filter(_COUNTS).sort_by(order).first(),
             elsewhere=_ANOTHER_PAGE.last() | (_COUNTS & (_KIND == "ended_elsewhere")).any(),
@@ -55,7 +55,7 @@ def with_outcomes(traces: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     )
     step, what = pl.col("cause_index") + 1, pl.coalesce("told", "reason")
     sentence = pl.coalesce(
-        pl.when(pl.col("lead").is_not_null() & pl.col("told").is_null()).then("lead"),
+        pl.when(pl.col("lead").is_not_null() & (pl.col("told").is_null() | _KIND.is_not_null())).then("lead"),
         pl.format("{} at step {}: {}", pl.coalesce("lead", who), step, what),
         pl.when("wandered").then(pl.lit("ended as usual after a detour")),
         pl.lit("ended as usual"),
