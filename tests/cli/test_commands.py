@@ -39,7 +39,7 @@ def test_a_run_ends_with_counts_the_worst_traces_and_where_to_look(night):
     assert code == 4
     assert "1 severe, 1 missing, 1 clean" in summary
     assert "t0: " in summary
-    assert "=cmd [bold] \\u001b[2J\\u202e: " in summary
+    assert "1 trace only in the baseline: =cmd [bold] \\u001b[2J\\u202e\n" in summary
     assert summary.endswith(f"Dashboard: {root}/out/dashboard/index.html\n")
     assert "3/3" in drawn
 
