@@ -39,5 +39,6 @@ def screens_of(work: Path, out: str, *sides: str) -> list[Path]:
 def report(title: str, cost: Cost, screens: int, each: float) -> None:
     print(
         f"{title}: {cost.wall:.1f} s, {cost.cpu:.1f} s of CPU, {cost.megabytes:.0f} MB. RapidOCR on "
-        f"{screens} screens, at {each:.2f} s each: {screens * each:.0f} s. {screens * each / cost.wall:.1f}x as fast"
+        f"{screens} screens, at {each:.2f} s each: {screens * each:.0f} s. "
+        f"{screens * each / cost.wall:.1f}x as fast"
     )

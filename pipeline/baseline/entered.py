@@ -16,6 +16,7 @@ from pipeline.screens.pixels.geometry import touches
 AS_TYPED = 0.8
 # Typing adds a line, or two if it wraps or a counter follows. A click on a live page brings more.
 TYPED_LINES = 2
+_FIELDS = ("input", "select")
 
 
 def by_the_agent(
@@ -30,7 +31,9 @@ def by_the_agent(
     )
     for side, views, boxes in sides:
         if lines := [at for at in side.suspects if any(touches(side.view.lines[at].box, it) for it in boxes)]:
-            return all(_typed(side.view, at, views, texts) for at in lines)
+            # With no action to go by, a line that is missing was typed only if it stood in a field.
+            fields = texts or side is after or all(side.view.lines[at].type in _FIELDS for at in lines)
+            return bool(fields) and all(_typed(side.view, at, views, texts) for at in lines)
     return False
 
 
@@ -43,7 +46,7 @@ def _typed(view: View, at: int, visit: Sequence[View], texts: Sequence[str]) -> 
                 return any(_shows(spelling(line.words), spelling(text)) for text in texts)
             step = places(screen, earlier)
             came = [it for it in screen.texts if it not in step.same and step.instead(it) is not None]
-            return line.type in ("input", "select") or len(came) <= TYPED_LINES
+            return line.type in _FIELDS or len(came) <= TYPED_LINES
     return False
 
 

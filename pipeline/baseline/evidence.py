@@ -68,7 +68,14 @@ class Evidence:
         newest = [stay for stay in reversed(self.stays) if stay.era == self.era]
         if self.creeping:
             return newest[-1]
-        return max(newest, key=lambda stay: self._nearness(self.screens[stay][0]))
+        anchor = self.screens[newest[-1]][0]
+
+        def merit(stay: Stay) -> tuple[float, bool, bool]:
+            """Of equals, the oldest run's screen: against it, steps too small to see add up."""
+            view = self.screens[stay][0]
+            return self._nearness(view), view.digest == self.view.digest, view.digest == anchor.digest
+
+        return max(newest, key=merit)
 
     @property
     def partner(self) -> View:
@@ -83,8 +90,10 @@ class Evidence:
             lines = [*(view.lines[it[at]] for view, it in zip(views, same, strict=True)), self.view.lines[at]]
             if lines[0].look != lines[-1].look and not any(line.hidden for line in lines):
                 tones = np.array([line.tone for line in lines])
-                whole = np.abs(tones[-1] - tones[0]).max()
-                if whole > CREEP and np.abs(np.diff(tones, axis=0)).max() < SMALL_STEP * whole:
+                away, steps = np.abs(tones - tones[0]).max(axis=1), np.abs(np.diff(tones, axis=0))
+                # Promotion drops the nights after the anchor, so the first step may be many small ones.
+                receding = (np.diff(away) >= 0).all() and away[-1] > away[1]
+                if away[-1] > CREEP and steps[int(receding) :].max() < SMALL_STEP * away[-1]:
                     found.add(at)
         return found
 

@@ -125,11 +125,10 @@ def _joins(evidence: Evidence, view: View, line: Line) -> bool:
 
 
 def _in_its_column(evidence: Evidence, view: View, at: int) -> bool:
-    return any(
-        screen.shapes[it] == view.shapes[at] and one_column(screen.lines[it].box, view.lines[at].box, NUDGE)
-        for _, screen in evidence.witnesses
-        for it in screen.texts
-    )
+    """Whether a column repeats a line's wording. A link in a sidebar only happens to be level with a row."""
+    box, screen = view.lines[at].box, evidence.partner
+    alike = [screen.lines[it].box for it in screen.texts if screen.shapes[it] == view.shapes[at]]
+    return sum(one_column(it, box, NUDGE) for it in alike) > 1
 
 
 def _cut_off(view: View, box: Box, rows: Sequence[Box]) -> bool:

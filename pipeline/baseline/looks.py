@@ -48,6 +48,8 @@ class Looks:
         step = VISIBLE if usual is None else min(VISIBLE, cv2.norm(own, usual, cv2.NORM_INF) / FAINTER)
         changed: Pixels = np.ones(own.shape[:2], np.uint8) if usual is None else _differing(own, usual, step)
         enough = SAME * np.count_nonzero(changed)
+        if self._crept(box, own, enough):
+            return None
         varying: Pixels = np.zeros_like(changed)
         for (era, a), (other_era, b) in pairwise(self._witnessed(box, own)):
             if era == other_era and not (_plainness(own) > EMPTY and max(map(_plainness, (a, b))) < FILLED):
@@ -64,6 +66,16 @@ class Looks:
             if crop is not None and np.count_nonzero(_differing(own, crop, step) & changed) > enough:
                 return "passing"
         return None
+
+    def _crept(self, box: Box, own: Pixels, enough: float) -> bool:
+        """Whether each run is further from the oldest than the one before, by a step too faint to see."""
+        crops = [crop for era, crop in self._witnessed(box, own) if era == self.evidence.era]
+        if len(crops) < 2:
+            return False
+        oldest, *later = *reversed(crops), own
+        away = [cv2.norm(oldest, crop, cv2.NORM_L1) for crop in later]
+        faint = all(np.count_nonzero(_differing(a, b)) < enough for a, b in pairwise(later))
+        return faint and away == sorted(away) and away[-1] > away[0]
 
     def _witnessed(self, box: Box, own: Pixels) -> Iterator[tuple[int, Pixels]]:
         for era, view in reversed(self.evidence.witnesses):

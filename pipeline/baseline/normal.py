@@ -65,7 +65,19 @@ class Normal:
 
     @cached_property
     def milestones(self) -> list[int]:
-        return route.milestones([self.ways[run] for run in self.newest])
+        """A new era starts with one run. The older ones still know which of its pages are detours."""
+        optional: set[int] = set()
+        for era in {run.era for run in self.runs} - {self.runs[self.newest[0]].era}:
+            seen = [
+                {it.page for it in way}
+                for run, way in zip(self.runs, self.ways, strict=True)
+                if run.era == era
+            ]
+            optional |= set.union(*seen) - set.intersection(*seen)
+        ways = [self.ways[run] for run in self.newest]
+        return route.milestones(
+            [[*(it for it in way[:-1] if it.page not in optional), way[-1]] for way in ways]
+        )
 
     @cached_property
     def _passed(self) -> list[dict[int, list[int]]]:

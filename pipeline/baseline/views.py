@@ -72,6 +72,10 @@ class View:
             found.setdefault(key, []).append(at)
         return found
 
+    def lines_at(self, box: Box) -> list[int]:
+        found: list[int] = overlapping(self.boxes, box).nonzero()[0].tolist()
+        return found
+
     def evenly_set(self, at: int) -> list[int]:
         """Three lines of one column at equal steps, a line among them, as entries of a list are. Or none."""
         box = self.lines[at].box

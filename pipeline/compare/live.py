@@ -12,10 +12,11 @@ from pipeline.align.steps import Row, same_bytes
 from pipeline.baseline.normal import Normal
 from pipeline.baseline.states import Run
 from pipeline.compare.conduct import Conduct
+from pipeline.compare.entries import Entry
 from pipeline.compare.findings import Finding, compare_steps, unmatched
 from pipeline.compare.images import Images, Step
 from pipeline.compare.judged import Judged, Place
-from pipeline.compare.live_steps import Entry, Screens
+from pipeline.compare.live_steps import Screens
 from pipeline.compare.recordings import Recording, recording, teachers
 from pipeline.screens.engine import Engine
 from pipeline.settings import Settings

@@ -7,10 +7,12 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from pipeline.baseline.evidence import Evidence
+from pipeline.baseline.leftovers import Leftovers
 from pipeline.baseline.normal import Course, Leg, Normal
 from pipeline.baseline.shading import varied_share
-from pipeline.baseline.tolerance import Tolerance, error_rows
+from pipeline.baseline.tolerance import Tolerance
 from pipeline.baseline.views import View
+from pipeline.compare.entries import Entry
 from pipeline.compare.findings import Finding
 from pipeline.compare.images import Images, Step
 from pipeline.compare.judged import Place
@@ -22,17 +24,6 @@ from pipeline.settings import IgnoreRule, Settings
 
 # What is put right within this many screens was passing. It also bounds the work on a very long visit.
 LATER_SCREENS = 30
-
-
-@dataclass
-class Entry:
-    """A row of `pairs`: a step of the candidate, a step of a baseline, or both."""
-
-    index: int | None
-    partner: tuple[Recording, int] | None
-    finding: Finding
-    place: Place
-    tolerance: Tolerance | None = None
 
 
 @dataclass(frozen=True)
@@ -94,11 +85,11 @@ class Screens:
     def _detour(self, step: int, reason: str) -> Entry:
         """Nothing to compare with. A new error still counts."""
         view = self.candidate.run.views[step]
-        changes = error_rows(
-            self._shot(view), view, self.normal.new_errors(view), self._rules(step), self.engine
+        errors = Leftovers(self._shot, self.engine, self._rules(step)).errors(
+            view, self.normal.new_errors(view)
         )
         diff = ScreenDiff(
-            before_size=view.size, after_size=view.size, level="minor", cause=reason, changes=changes
+            before_size=view.size, after_size=view.size, level="minor", cause=reason, changes=tuple(errors)
         )
         finding = replace(
             Finding.of(diff),

@@ -92,9 +92,9 @@ def test_wandering_is_minor(night, way, actions):
         (
             {4},
             lambda page: page.saying("86", "undefined"),
-            ("changed", "Receipt 80 was sent", "Receipt undefined was sent"),
+            ("changed", "Receipt 71 was sent", "Receipt undefined was sent"),
         ),
-        ({4}, lambda page: page.without("Receipt 86 was sent"), ("removed", "Receipt 80 was sent", None)),
+        ({4}, lambda page: page.without("Receipt 86 was sent"), ("removed", "Receipt 71 was sent", None)),
     ],
     ids=["price", "removed", "footer", "beside a number", "added", "placeholder", "emptied"],
 )
@@ -173,6 +173,22 @@ def test_a_skipped_dialog_of_one_page_is_missed_too(night):
     result = night(usual(TONIGHT), [confirming(number) for number in range(3)])
 
     assert pick(result.pairs, "finding_kind", drift="severe") == ["missed_milestone"]
+
+
+@pytest.mark.parametrize("actions", [True, False], ids=["actions", "screens alone"])
+def test_stopping_short_on_the_last_page_is_the_agents_too(night, actions):
+    def saving(number):
+        lines = (440, 110, "All is saved"), (440, 150, "Undo the change")
+        return [*usual(number)[:4], usual(number)[3].adding(*lines).after("click", target="Save")]
+
+    baselines = [saving(number) for number in range(3)]
+    stopped = night(usual(TONIGHT)[:4], baselines, actions)
+    broken = night(
+        changed({4}, lambda page: page.without("Undo the change"), saving(TONIGHT)), baselines, actions
+    )
+
+    assert stopped.verdict == ("severe", "elsewhere", "diverged", "agent")
+    assert broken.verdict == ("moderate", "changed", "same", "site")
 
 
 def test_going_round_in_circles_counts_even_if_it_ends_well(night):
