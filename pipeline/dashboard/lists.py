@@ -59,7 +59,7 @@ def write_words(db: DuckDBPyConnection, folder: Location) -> int:
         every as (
             from searched union all select trace, task, 0 from verdicts where task is not null
         )
-        select max(total), json_array(trace, string_agg(words, ' ' order by words))
+        select max(total), json_array(trace, array_to_string(list_sort(list(words)), ' '))
         from every group by trace order by trace""").fetchall()
     (folder / "data/words.js").write(f"const traceWords = {array(found)};\n".encode())
     return max([0, *(total - MAX_SEARCHED for total, _ in found)])

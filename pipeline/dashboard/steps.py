@@ -3,6 +3,8 @@
 DuckDB writes the JSON. Rendering a page for each of 10,000 traces would take longer than the run.
 """
 
+from itertools import chain, groupby
+
 from duckdb import DuckDBPyConnection
 
 from pipeline.dashboard.agenda import QUEUED
@@ -48,56 +50,48 @@ def choose_traces(db: DuckDBPyConnection, *, with_pictures: bool) -> None:
         from pair_verdicts join detailed using (trace)""")
 
 
+# A finding is the changes of a step that share a key, or a sighting of the whole step.
 _FINDINGS = f"""
-    with grouped as (
-        select trace, pair_index, key, ignored_by, bool_or(region is not null) as region,
-            coalesce(max(nullif(drift, 'none')), 'none') as drift, min(variation) as variation,
-            count(*) as row_count, bool_and(change = 'visual') as wordless,
-            min(y0) as top,
-            list(struct_pack(change, description, baseline, candidate)
-                order by nullif(drift, 'none') desc, change = 'visual', y0, x0, description
-            )[:{ROWS_PER_FINDING}] as rows
-        from boxes semi join detailed using (trace)
-        group by trace, pair_index, key, ignored_by
-    ),
-    named as (
-        select trace, pair_index, fingerprint as key, if(accepted, 'accepted', null) as ignored_by,
-            min(description) as description, max(drift) as drift
+    create table parts as
+    select trace, pair_index, key, ignored_by, region, variation, drift, y0, change, description,
+        baseline, candidate,
+        count(*) over finding as row_count,
+        row_number() over (
+            finding order by nullif(drift, 'none') desc, change = 'visual', y0, x0, description
+        ) as part
+    from boxes semi join detailed using (trace)
+    window finding as (partition by trace, pair_index, key, ignored_by)
+    qualify part <= {ROWS_PER_FINDING};
+
+    create table step_findings as
+    with named as (
+        select distinct on (trace, pair_index, fingerprint, accepted) trace, pair_index, fingerprint as key,
+            if(accepted, 'accepted', null) as ignored_by, description, drift, whole_screen
         from seen semi join detailed using (trace)
-        group by all
     ),
     every as (
-        select coalesce(grouped.trace, named.trace) as trace,
-            coalesce(grouped.pair_index, named.pair_index) as pair_index,
-            coalesce(grouped.key, named.key) as key,
-            coalesce(grouped.ignored_by, named.ignored_by) as ignored_by,
-            coalesce(grouped.drift, named.drift) as drift,
-            coalesce(named.description, rows[1].description) as description,
-            coalesce(rows, []) as rows, region, variation, row_count, wordless, top
-        from grouped full join named
-            on (grouped.trace, grouped.pair_index, grouped.key) = (named.trace, named.pair_index, named.key)
-            and grouped.ignored_by is not distinct from named.ignored_by
+        select parts.* replace (coalesce(named.description, parts.description) as description)
+        from (from parts where part = 1) as parts
+        left join named
+            on (named.trace, named.pair_index, named.key) = (parts.trace, parts.pair_index, parts.key)
+            and named.ignored_by is not distinct from parts.ignored_by
+            and parts.region is not null
+        union all by name
+        from named where whole_screen
     )
-    select trace, pair_index, count(*) as finding_count, list(
-        struct_pack(
-            key, description, drift, ignored_by, variation, region, rows, row_count, traces, can_vary,
-            decision := case when ignored_by is not null then decision end
-        )
-        order by nullif(drift, 'none') desc, wordless nulls first, top, key
-    )[:{FINDINGS_PER_STEP}] as findings
+    select *, count(*) over step as finding_count, row_number() over (
+        step order by nullif(drift, 'none') desc, change is not distinct from 'visual', y0, key, ignored_by
+    ) as finding
     from every
-    left join (select key, traces, can_vary from undecided) using (key)
-    left join covered using (trace, pair_index, key)
-    left join (select entry, struct_pack(entry, kind, who, day, note) as decision from decided) using (entry)
-    group by trace, pair_index"""
+    window step as (partition by trace, pair_index)
+    qualify finding <= {FINDINGS_PER_STEP}"""
 
 
 def _screen(side: str) -> str:
-    run = (
-        "if(reference_blob_id is null, baseline_run, 'an accepted screen')" if side == "baseline" else "null"
-    )
+    reference = "if(reference_blob_id is null, baseline_run, 'an accepted screen')"
     return f"""struct_pack(
-        index := {side}_index, action := {side}_action, url := {side}_url, run := {run},
+        index := {side}_index, action := {side}_action, url := {side}_url,
+        run := {reference if side == "baseline" else "null"},
         file := {side}_picture.file, lost := {side}_picture.blob_id is not null
     )"""
 
@@ -107,42 +101,63 @@ def _ending(side: str) -> str:
     return f"struct_pack({', '.join(columns)})"
 
 
+# One flat list, in which each record follows the one that it belongs to; `receiveSteps` in trace.js nests
+# them. DuckDB can sort more than fits in memory, but cannot nest it.
+_RECORDS = f"""
+    with records as (
+        select trace, -1 as pair_index, 0 as finding, 0 as part, json_array('trace', struct_pack(
+            trace, start, task, ends := [baseline_end, candidate_end],
+            baseline := {_ending("baseline")}, candidate := {_ending("candidate")}
+        )) as record
+        from detailed join traces using (trace) left join endings using (trace)
+
+        union all
+        select trace, -1, row_number() over (
+            partition by trace order by incomplete desc, side, line, message
+        ) as place, 0, json_array('problem', struct_pack(
+            path, line, code, message, incomplete, total := count(*) over (partition by trace)
+        ))
+        from problems semi join detailed using (trace)
+        qualify place <= {PROBLEMS_PER_TRACE}
+
+        union all
+        select trace, pair_index, 0, 0, json_array('step', struct_pack(
+            index := pair_index, drift, reason, severity, tier, hamming, cosine := round(cosine, 4),
+            status := element_status, mime, scroll := scroll_dy, milestone, detour, page, varied_share,
+            stand_in := case when other is not null then struct_pack(side, other) end,
+            baseline := {_screen("baseline")}, candidate := {_screen("candidate")}
+        ))
+        from steps
+        left join stand_ins using (trace, pair_index)
+        left join pictures as baseline_picture on baseline_picture.blob_id = baseline_blob_id
+        left join pictures as candidate_picture on candidate_picture.blob_id = candidate_blob_id
+
+        union all
+        select trace, pair_index, finding, 0, json_array('finding', struct_pack(
+            key, description, drift, ignored_by, variation, region := region is not null, row_count, traces,
+            can_vary, total := finding_count, decision := case when ignored_by is not null then decision end
+        ))
+        from step_findings
+        left join (select key, traces, can_vary from undecided) using (key)
+        left join covered using (trace, pair_index, key)
+        left join (select entry, struct_pack(entry, kind, who, day, note) as decision from decided)
+            using (entry)
+
+        union all
+        select parts.trace, parts.pair_index, finding, parts.part, json_array('row', struct_pack(
+            parts.change, parts.description, parts.baseline, parts.candidate
+        ))
+        from parts join step_findings as own
+            on (own.trace, own.pair_index) = (parts.trace, parts.pair_index)
+            and (own.key, own.ignored_by) is not distinct from (parts.key, parts.ignored_by)
+    )
+    select file, record from records join detailed using (trace) order by rank, pair_index, finding, part"""
+
+
 def write_steps(db: DuckDBPyConnection, folder: Location) -> None:
     """Needs the table `pictures`."""
-    result = db.execute(f"""
-        with strips as (
-            select trace, list(struct_pack(
-                index := pair_index, drift, reason, severity, tier, hamming, cosine := round(cosine, 4),
-                status := element_status, mime, scroll := scroll_dy, milestone, detour, page, varied_share,
-                stand_in := case when other is not null then struct_pack(side, other) end,
-                findings := coalesce(findings, []), finding_count := coalesce(finding_count, 0),
-                baseline := {_screen("baseline")}, candidate := {_screen("candidate")}
-            ) order by pair_index) as steps
-            from steps
-            left join ({_FINDINGS}) using (trace, pair_index)
-            left join stand_ins using (trace, pair_index)
-            left join pictures as baseline_picture on baseline_picture.blob_id = baseline_blob_id
-            left join pictures as candidate_picture on candidate_picture.blob_id = candidate_blob_id
-            group by trace
-        ),
-        listed_problems as (
-            select trace, count(*) as problem_count, list(
-                struct_pack(side, path, line, code, message, incomplete)
-                order by incomplete desc, side, line, message
-            )[:{PROBLEMS_PER_TRACE}] as problems
-            from problems semi join detailed using (trace)
-            group by trace
-        )
-        select file, to_json(struct_pack(
-            trace, start, task, ends := [baseline_end, candidate_end],
-            baseline := {_ending("baseline")}, candidate := {_ending("candidate")},
-            steps := coalesce(steps, []), problems := coalesce(problems, []), problem_count
-        ))
-        from detailed
-        join traces using (trace)
-        left join strips using (trace)
-        left join endings using (trace)
-        left join listed_problems using (trace)
-        order by rank""")
-    while batch := result.fetchmany(TRACES_PER_FILE):
-        (folder / f"data/steps-{batch[0][0]}.js").write(f"receiveSteps({array(batch)});\n".encode())
+    db.execute(_FINDINGS)
+    result = db.execute(_RECORDS)
+    records = chain.from_iterable(iter(lambda: result.fetchmany(10_000), []))
+    for file, own in groupby(records, lambda record: record[0]):
+        (folder / f"data/steps-{file}.js").write(f"receiveSteps({array(own)});\n".encode())

@@ -31,7 +31,7 @@ def test_it_leads_with_what_needs_a_decision_by_cause(page, nights):
     expect(cases.nth(0)).to_be_in_viewport(ratio=1)
     expect(cases.nth(1).locator("li")).to_have_text([re.compile("word0.*2 more")])
     expect(cases.nth(2).locator("h4")).to_have_text("The agent stopped before Thanks")
-    expect(cases.nth(2).locator("figcaption").last).to_have_text("Candidate: went here instead")
+    expect(cases.nth(2).locator("figcaption").last).to_have_text("Candidate: here instead")
     expect(cases.nth(4)).to_contain_text("and 77 more findings")
     expect(cases.nth(5)).to_contain_text("60 traces only in the baseline")
 

@@ -107,7 +107,7 @@ def test_detours_are_folded_and_steps_neither_move_the_pictures_nor_fill_the_his
         assert page.locator("#stage").bounding_box() == place
     assert page.evaluate("history.length") == visits
     page.reload()
-    expect(page.locator("#findings summary")).to_have_text("Taken as variation · 1 change, 25% of the screen")
+    expect(page.locator("#findings summary")).to_have_text("Taken as variation · 25% of the screen")
     expect(page.locator(".mark.shade:visible")).to_have_count(2)
 
 

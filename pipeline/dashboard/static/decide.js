@@ -99,6 +99,7 @@ function runButtons(slot) {
     question: `Add this night's passed and accepted traces to the baseline in ${to}?${open ? " Traces with open findings are left out." : ""}`,
   });
   const promote = decisionButton("Promote", "P", { verb: "promote" }, slot, to ? promoting : undefined);
+  promote.classList.toggle("primary", Boolean(session && to && !open));
   promote.title = "Add this night's good traces to the baseline";
   return [
     open > 0 && decisionButton("Accept all", "R", { verb: "accept" }, slot, () => ({ question: `Accept all ${plural(open, "open finding")} of this night?` })),

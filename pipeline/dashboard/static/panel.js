@@ -31,7 +31,8 @@ function notice(title, text, place, mild) {
     element("strong", {}, `${title} `), text, place && element("small", {}, place)));
 }
 
-function showProblems({ problems, problem_count: count }) {
+function showProblems({ problems }) {
+  const count = problems[0]?.total;
   for (const { code, message, path, line, incomplete } of problems) {
     notice(code, message, [path, line && `line ${line}`].filter(Boolean).join(", "), !incomplete);
   }
@@ -63,12 +64,12 @@ function groupOf(finding) {
 // What counts stands open. The rest is folded by kind.
 function showFindings(step, choose) {
   const groups = Map.groupBy(step.findings, groupOf);
-  const unlisted = step.finding_count - step.findings.length;
+  const unlisted = step.findings[0]?.total - step.findings.length;
   fill(byId("findings"), ...[...groups].sort(([a], [b]) => a.localeCompare(b)).map(([title, findings]) => {
     const list = element("ul", {}, ...findings.map((finding) => findingLine(finding, choose)));
-    const share = title === "Taken as variation" && step.varied_share ? `, ${percentOf(step.varied_share)} of the screen` : "";
+    const share = title === "Taken as variation" && step.varied_share ? `${percentOf(step.varied_share)} of the screen` : "";
     return title
-      ? element("details", { open: title === "Decided" }, element("summary", {}, title, element("span", { className: "muted" }, ` · ${plural(findings.length, "change")}${share}`)), list)
+      ? element("details", { open: title === "Decided" }, element("summary", {}, title, element("span", { className: "muted" }, ` · ${share || number(findings.length)}`)), list)
       : list;
   }), unlisted > 0 && element("p", { className: "muted" }, `${number(unlisted)} more are in the changes view.`));
 }

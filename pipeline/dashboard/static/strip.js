@@ -4,6 +4,9 @@
 
 const isDetour = (step) => step.detour && ["none", "minor"].includes(step.drift);
 
+// `click(target="Save")` as `click Save`: a frame has room for a dozen letters.
+const brief = (action) => action?.replace(/^([\w.]+)\((?:\w+="?([^",)]*).*)?\)$/s, "$1 $2");
+
 function thumbnail(step, side) {
   const { file, index } = step[side];
   if (file) return element("img", { loading: "lazy", src: file, alt: "" });
@@ -16,7 +19,7 @@ function frame(step, open) {
   const words = [`Step ${step.index + 1}`, state, step.detour && "detour", step.milestone && "every baseline passes here", action];
   const ariaLabel = words.filter(Boolean).join(", ");
   return element("button", { className: `frame ${state}`, ariaLabel, title: ariaLabel, tabIndex: -1, step, onclick: () => open(step) },
-    element("span", { className: "frame-head" }, element("b", {}, String(step.index + 1)), element("span", {}, action)),
+    element("span", { className: "frame-head" }, element("b", {}, String(step.index + 1)), element("span", {}, brief(action))),
     ...SIDES.map((side) => thumbnail(step, side)), step.candidate.file && element("span", { className: "window" }));
 }
 

@@ -6,23 +6,31 @@ const traces = traceRows.map(readTrace);
 const details = new Map();
 const shown = { trace: undefined, detail: null, step: null, chosen: null, close: false };
 
-// Called by each data/steps-N.js.
-function receiveSteps(rows) {
-  for (const row of rows) details.set(row.trace, row);
+// Called by each data/steps-N.js. A record belongs to the last one of the kind above it.
+function receiveSteps(records) {
+  let trace, step, finding;
+  const take = {
+    trace: (own) => details.set(own.trace, trace = { ...own, problems: [], steps: [] }),
+    problem: (own) => trace.problems.push(own),
+    step: (own) => trace.steps.push(step = { ...own, findings: [] }),
+    finding: (own) => step.findings.push(finding = { ...own, rows: [] }),
+    row: (own) => finding.rows.push(own),
+  };
+  for (const [kind, own] of records) take[kind](own);
 }
 
 // The last screen of each side, as one step.
 function endings({ steps, ends }) {
   const [before, after] = ends.map((index) => steps[index]);
   if (!before || !after) return null;
-  return before === after ? after : { index: null, baseline: before.baseline, candidate: after.candidate, findings: [], finding_count: 0 };
+  return before === after ? after : { index: null, baseline: before.baseline, candidate: after.candidate, findings: [] };
 }
 
 // A page that was never reached is shown beside the one that was, unless a change on the step's own is chosen.
 function screensOf(step, chosen, { steps }) {
   const { side, other } = step.stand_in ?? {};
   if (!side || (step[side].index !== null && chosen?.rows.length !== 0)) return step;
-  return step.screens ??= { ...step, findings: [], [side]: { ...steps[other][side], remark: "went here instead" } };
+  return step.screens ??= { ...step, findings: [], [side]: { ...steps[other][side], remark: side === "baseline" ? "its ending" : "here instead" } };
 }
 
 function show(step, chosen, close) {
