@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """Five nights of the sample shop in exact mode, under a name that needs quoting in a shell, SQL and a URL."""
+    """Five nights of the sample shop, under a name that needs quoting in a shell, SQL and a URL."""
     out = tmp_path_factory.mktemp("demo") / "it's #[1] *%20"
     done = subprocess.run(["sh", ROOT / "sample_data/exact.sh", out], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.dashboard.browsing import expect, press, visit
+from tests.dashboard.browsing import PHONE, expect, press, visit
 from tests.dashboard.scenes import PRICE, WIDTH
 
 SIDES = ("baseline", "candidate")
@@ -66,6 +66,19 @@ def test_zoom_and_pan_move_both_sides_in_step(page, nights):
     assert after[1] < start[1] - 40
     press(page, "0")
     expect(page.locator(".layer.candidate img")).to_be_in_viewport(ratio=0.99)
+
+
+def test_two_fingers_zoom(page, nights):
+    page.set_viewport_size(PHONE)
+    open_trace(page, nights, "price/0")
+    start, pane = within_pane(page, ".chosen")[0], page.locator(".pane").first.bounding_box()
+    device = page.context.new_cdp_session(page)
+    device.send("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 2})
+    for kind, reach in (("touchStart", 40), ("touchMove", 60), ("touchMove", 80)):
+        fingers = [{"x": 190 + side * reach, "y": pane["y"] + 80} for side in (-1, 1)]
+        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert [box[2] for box in within_pane(page, ".chosen")] == pytest.approx([2 * start[2]] * 2, abs=1)
 
 
 def test_the_slider_the_overlay_and_blinking_each_show_the_change(page, nights):
@@ -156,4 +169,5 @@ def test_n_walks_the_open_findings_and_j_the_traces(page, nights):
         press(page, "j")
         expect(page.locator("#name")).to_have_text(name)
     expect(page.locator("#notices")).to_contain_text("empty_file")
+    press(page, "2", "e", "z", "ArrowLeft", "ArrowDown")
     expect(page.locator("#stage")).to_be_hidden()

@@ -69,7 +69,7 @@ addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || typing || document.querySelector("dialog[open]")) return;
   const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key.split(" ").includes(key));
   // A held key must not decide one finding after another.
-  if (!control || (event.repeat && control.matches(".decision"))) return;
+  if (!control || control.closest("[inert]") || (event.repeat && control.matches(".decision"))) return;
   event.preventDefault();
   control.click();
 });

@@ -82,6 +82,7 @@ function showTrace(trace, detail) {
     pointLink(id, other && traceLink(other.name));
   }
   byId("work").classList.toggle("stepless", !detail?.steps.length);
+  for (const id of ["tools", "film"]) byId(id).inert = !detail?.steps.length;
   for (const id of ["notices", "story", "decision"]) fill(byId(id));
   showQueue(null);
   if (trace?.file === null) notice("Its steps are left out.", "To stay small, the dashboard holds the steps of the worst traces only. The pairs and changes views hold them all.");
@@ -113,7 +114,7 @@ byId("endings").onclick = () => openStep(shown.detail.endings);
 byId("previous-change").onclick = () => shown.step && walk(-1);
 byId("next-change").onclick = () => shown.step && walk(1);
 byId("close-up").onclick = () => show(shown.step, shown.chosen, !shown.close);
-byId("scale").onclick = () => shown.step && show(shown.step, shown.chosen, false);
+byId("scale").onclick = () => show(shown.step, shown.chosen, false);
 byId("help").onclick = () => byId("keys").showModal();
 stage.addEventListener("click", ({ target }) => !shown.close && !camera.dragged && target.finding && choose(target.finding));
 addEventListener("hashchange", route);

@@ -133,6 +133,7 @@ function highlight(name, finding) {
 for (const button of byId("modes").children) {
   button.onclick = () => {
     memory.mode = view.mode = button.value;
+    if (!view.step) return;
     arrange();
     level();
     camera.reframe();

@@ -1,0 +1,137 @@
+"""See it, decide it, promote it: in real browsers, against the real command."""
+
+import shutil
+import subprocess
+
+import pytest
+
+import pipeline
+from tests.dashboard.browsing import expect, press, visit, watched_page
+from tests.review import firefox
+from tests.review.conftest import reviewing
+from tests.warehouse.nights import ask
+
+DECIDED = "select distinct decision, decided_by, note from decisions where not revoked order by all"
+
+
+def verdicts(out):
+    return [verdict for (verdict,) in ask(out, "select verdict from trace_verdicts order by trace")]
+
+
+def test_keys_take_each_decision_move_on_and_end_in_a_promotion(browser, night):
+    with (
+        reviewing("--out", night.out, "--to", night.kept, "--by", "tester") as address,
+        watched_page(browser, address) as page,
+    ):
+
+        def arrives_at(words, place):
+            expect(page.locator("#queue-place")).to_have_text(place)
+            expect(page.locator(".finding[aria-current]")).to_contain_text(words)
+
+        page.goto(address)
+        press(page, "n")
+        arrives_at("Pay today", "Finding 1 of 3")
+        press(page, "n")
+        arrives_at("$74.00", "Finding 2 of 3")
+        page.get_by_label("Note").fill("a new price list")
+        press(page, "Enter", "a")
+        arrives_at("37", "Finding 2 of 2")
+        expect(page.locator("#toast")).to_contain_text("Accepted")
+        assert ask(night.out, DECIDED) == [("accepted", "tester", "a new price list")]
+
+        press(page, "v")
+        arrives_at("Pay today", "Finding 1 of 1")
+        press(page, "u")
+        arrives_at("37", "Finding 2 of 2")
+        press(page, "v")
+        arrives_at("Pay today", "Finding 1 of 1")
+        press(page, "A")
+        expect(page.locator("#agenda")).to_contain_text("Nothing needs a decision")
+        expect(page.locator("#decided .state")).to_have_count(3)
+        assert verdicts(night.out) == ["clean"] * 3
+
+        page.locator("#decided a", has_text="$74.00").click()
+        expect(page.locator("#decision")).to_contain_text("Accepted by tester")
+        press(page, "r")
+        arrives_at("$74.00", "Finding 1 of 1")
+        page.get_by_role("link", name="Overview").click()
+        page.get_by_role("button", name="Accept all").click()
+        page.get_by_role("button", name="Cancel").click()
+        assert verdicts(night.out) == ["clean", "moderate", "clean"]
+        press(page, "R", "Enter")
+        expect(page.locator("#badges")).to_have_text("passed")
+
+        press(page, "P", "Enter")
+        expect(page.locator("#toast")).to_contain_text("Promoted 3 traces")
+    after = pipeline.run(night.kept, night.root / "candidate", out=night.out.parent / "next", workers=1)
+    assert after.summary.counts["clean"] == 3
+
+
+def test_a_refusal_is_shown_and_the_page_stays_usable(browser, night):
+    with reviewing("--out", night.out) as address, watched_page(browser, address) as page:
+        page.goto(address)
+        page.get_by_role("button", name="Promote").click()
+        expect(page.locator("#toast")).to_contain_text("--to DIR")
+        assert ["409" in page.faults.pop(), page.faults] == [True, []]
+        page.locator(".case", has_text="$74.00").get_by_role("button", name="Accept").click()
+        expect(page.locator(".case")).to_have_count(2)
+
+
+def test_the_commands_on_the_static_pages_work_when_pasted(browser, night, tmp_path):
+    pipeline.report(out=night.out)
+    with watched_page(browser) as page:
+
+        def paste(button):
+            page.get_by_role("button", name=button, exact=True).click()
+            command = page.locator(".command code").first.text_content()
+            done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+            assert done.returncode == 0, f"{command}\n{done.stderr}"
+            page.reload()
+
+        visit(page, night.out, "trace.html#trace=-c's $label", "one")
+        paste("Accept trace")
+        expect(page.locator("#badges")).to_have_text("clean")
+        paste("Revoke")
+        expect(page.locator("#badges")).to_have_text("moderate")
+        paste("It varies")
+        visit(page, night.out, "trace.html#trace=a_price", "one")
+        paste("Accept")
+        visit(page, night.out)
+        expect(page.locator(".case")).to_have_count(1)
+        paste("Accept all")
+        expect(page.locator("#badges")).to_have_text("passed")
+        paste("Promote")
+    assert len(list(tmp_path.glob("*/**/*.agentlog"))) == 3
+
+
+@pytest.mark.skipif(not shutil.which("firefox-esr"), reason="needs firefox-esr on PATH")
+def test_the_loop_in_firefox(night, tmp_path):
+    with (
+        reviewing("--out", night.out, "--to", night.kept) as address,
+        firefox.launch("firefox-esr", tmp_path / "profile") as fox,
+    ):
+        fox.send("Navigate", url=(night.out / "dashboard/index.html").as_uri())
+        fox.expect("#switcher select", "one")
+        fox.press("n")
+        fox.expect("#scale", "%")
+        fox.expect(".command", "pipeline accept")
+        assert (
+            fox.evaluate("[...document.querySelectorAll('#stage img')].map(i => i.width > 320)") == [True] * 2
+        )
+
+        fox.send("Navigate", url=address)
+        fox.press("n")
+        for key, place, words in (
+            ("a", "1 of 3", "Pay today"),
+            ("a", "1 of 2", "$74.00"),
+            ("v", "1 of 1", "37"),
+        ):
+            fox.expect("#queue-place", place)
+            fox.expect(".finding[aria-current]", words)
+            fox.press(key)
+        fox.expect("#agenda", "Nothing needs a decision")
+        fox.expect("#toast", "Marked as varying")
+        fox.press("P")
+        fox.click("#yes")
+        fox.expect("#toast", "Promoted 3 traces")
+    assert verdicts(night.out) == ["clean"] * 3
