@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
@@ -43,10 +44,12 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     reach = round(PADDING * max(text.height, 10))
     span = (text.x0, min(text.x1, text.x0 + 60))
     above = row_colours(screen, span, text.y0 - reach, text.y0, fill)[::-1]
-    below = row_colours(screen, span, text.y1, text.y1 + TEXT_AREA * text.height, fill)
-    up, down = first_step(above, fill), first_step(below, fill)
-    if up is None:
+    if (up := first_step(above, fill)) is None:
         return None
+    below = row_colours(screen, span, text.y1, text.y1 + reach + 2 * BORDER, fill)
+    if (down := first_step(below, fill)) is None or down > reach:
+        below = row_colours(screen, span, text.y1, text.y1 + TEXT_AREA * text.height, fill)
+        down = first_step(below, fill)
     if down is not None:
         edge = below[down : down + BORDER + 1]
     elif len(below) <= up + BORDER and np.ptp(fill) >= TINT:
@@ -59,9 +62,8 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     # both meet a rounded end at the same place.
     inset = max(0, min(up, down) - 3)
     rows = [y0 + inset, y1 - 1 - inset]
-    strips = screen.rgb[rows].astype(np.float32)
-    nearer = np.abs(strips - fill).max(axis=2).argmin(axis=0)
-    line = strips[nearer, np.arange(strips.shape[1])]
+    first, second = screen.rgb[rows].astype(np.float32)
+    line = np.where((_apart(second, fill) < _apart(first, fill))[:, None], second, first)
     left, right = first_step(line[: text.x0][::-1], fill), first_step(line[text.x1 :], fill)
     if left is None or right is None:
         if down > reach or np.abs(edge[-1] - fill).max() < FRAME_EDGE:
@@ -80,18 +82,31 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
 
 def row_colours(screen: Screen, span: tuple[int, int], top: int, bottom: int, fill: Pixels) -> Pixels:
     """The colour of each row. A row of text, which has no one colour, counts as the fill."""
-    patch = np.sort(screen.rgb[max(top, 0) : max(bottom, 0), span[0] : span[1]], axis=1).astype(np.float32)
-    width = patch.shape[1]
-    uneven = (patch[:, width - 1 - width // 10] - patch[:, width // 10]).max(axis=1, keepdims=True) > UNEVEN
-    return np.where(uneven, fill, patch[:, width // 2])
+    patch = screen.rgb[max(top, 0) : max(bottom, 0), span[0] : span[1]]
+    height, width = patch.shape[:2]
+    if not height:
+        return np.zeros((0, 3), np.float32)
+    ranked = cv2.sort(patch.transpose(0, 2, 1).reshape(-1, width), cv2.SORT_EVERY_ROW).reshape(
+        height, 3, width
+    )
+    low, middle, high = (
+        ranked[..., at].astype(np.float32) for at in (width // 10, width // 2, width - 1 - width // 10)
+    )
+    return np.where(_apart(high, low)[:, None] > UNEVEN, fill, middle)
 
 
 def first_step(colours: Pixels, fill: Pixels) -> int | None:
     """How far a run of colours stays the fill. A gradient drifts, and an edge steps."""
-    previous = np.vstack([fill, fill, colours])[: len(colours)]
-    stepped = np.abs(colours - previous).max(axis=1, initial=0) >= FRAME_EDGE
-    found = np.flatnonzero(stepped & (np.abs(colours - fill).max(axis=1, initial=0) >= FRAME_EDGE))
-    return int(found[0]) if len(found) else None
+    stepped = _apart(colours, fill) >= FRAME_EDGE
+    stepped[2:] &= _apart(colours[2:], colours[:-2]) >= FRAME_EDGE
+    return int(stepped.argmax()) if stepped.any() else None
+
+
+def _apart(colours: Pixels, others: Pixels) -> Pixels:
+    """The largest difference in any channel. NumPy's own `max` is ten times slower along so short an axis."""
+    red, green, blue = np.abs(colours - others).T
+    apart: Pixels = np.maximum(np.maximum(red, green), blue)
+    return apart
 
 
 def _is_cell(screen: Screen, box: Box, fill: Pixels) -> bool:

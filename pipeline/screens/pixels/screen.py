@@ -1,5 +1,6 @@
 """A screenshot's pixels, at the scale on which a pair is compared."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -61,8 +62,11 @@ class Screen:
 
     def ink(self, box: Box) -> Pixels:
         """A mask of what stands out from the background of a box."""
-        distance = np.abs(cut(self.grey, box) - self.background(box) @ LUMA)
-        ink: Pixels = distance > 0.3 * distance.max()
+        red, green, blue = self.background(box).tolist()
+        ground, patch = red * LUMA[0] + green * LUMA[1] + blue * LUMA[2], cut(self.grey, box)
+        darkest, lightest, _, _ = cv2.minMaxLoc(patch)
+        step = 0.3 * max(ground - darkest, lightest - ground) + 1e-6
+        ink: Pixels = (patch < math.ceil(ground - step)) | (patch > math.floor(ground + step))
         return ink
 
     def tight(self, box: Box) -> Box:

@@ -3,6 +3,7 @@
 import colorsys
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from pipeline.screens.model import Box, ElementType
@@ -26,6 +27,8 @@ def tone_of(screen: Screen, box: Box) -> Tone | None:
     """How alarming a line looks, from its colours alone. Cheap enough to ask of every piece."""
     fill = screen.background(box)
     own = np.abs(fill - screen.paper).max() >= TINT / 2
+    if not own and _is_grey(screen.crop(box)):
+        return None
     if own and _is(fill, RED, TINTED):
         return "red ground"
     ink = _ink_colour(screen, box, fill)
@@ -79,6 +82,11 @@ def _alone(screen: Screen, box: Box, heights: int) -> bool:
     rest = screen.crop(box._replace(x0=box.x1, x1=box.x1 + max(heights, 1) * box.height))
     drawn = np.abs(rest - screen.background(box)).max(axis=2) > INK
     return bool(np.count_nonzero(drawn.any(axis=0) & ~drawn.all(axis=0)) < LONG * box.height)
+
+
+def _is_grey(pixels: Pixels) -> bool:
+    red, green, blue = cv2.split(pixels)
+    return max(cv2.norm(red, green, cv2.NORM_INF), cv2.norm(red, blue, cv2.NORM_INF)) < TINT
 
 
 def _ink_colour(screen: Screen, box: Box, fill: Pixels) -> Pixels:

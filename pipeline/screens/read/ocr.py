@@ -40,7 +40,7 @@ class Ocr:
 
     def read(self, line: Pixels) -> Reading:
         """The text of an image that holds one line."""
-        key = self._key("line2", line)
+        key = self._key("line", line)
         if known := self.cache.get(key):
             return msgspec.json.decode(known, type=Reading)
         width = max(LINE_HEIGHT // 2, round(line.shape[1] * LINE_HEIGHT / line.shape[0]))
