@@ -67,10 +67,10 @@ class Pixelwise:
             form = figures
         if noisy and misfit > MAX_NOISE and self._same_in_place(match):
             return False
+        if form is not figures and (noisy or misfit <= REDRAWN) and self._no_room(old, new, form):
+            return False
         if misfit <= tolerance or (misfit > REDRAWN and form is not figures):
             return misfit > tolerance
-        if self._no_room(old, new):
-            return False
         if noisy and recounted:
             form = figures
         elif noisy and (misfit <= MAX_NOISE or min(old.confidence, new.confidence) < SURE):
@@ -121,10 +121,14 @@ class Pixelwise:
         return bool(was and was != now and same_digits)
 
     @staticmethod
-    def _no_room(old: Text, new: Text) -> bool:
+    def _no_room(old: Text, new: Text, form: Callable[[str], str]) -> bool:
         """Whether one reading only lacks a letter of the other, in a line of the very same length."""
-        was, now = _unspaced(old.words), _unspaced(new.words)
-        return abs(old.box.width - new.box.width) <= 1 and Indel.distance(was, now) == 1
+        one_letter = Indel.distance(form(old.words), form(new.words)) == 1
+        return (
+            one_letter
+            and abs(old.box.width - new.box.width) <= 1
+            and figures(old.words) == figures(new.words)
+        )
 
     def _same_in_place(self, match: Match) -> bool:
         """Noise may have given one line two different outlines, and left it as it was."""

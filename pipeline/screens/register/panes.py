@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
-from pipeline.screens.pixels.geometry import JITTER, Offset, shifted, union
+from pipeline.screens.pixels.geometry import JITTER, Offset, grown, shifted, union
 from pipeline.screens.pixels.misfit import difference
 from pipeline.screens.pixels.screen import Pixels, Screen, cut
 from pipeline.screens.register.correspondence import Correspondence, Match
@@ -39,6 +39,8 @@ class Pane:
     """Where the screen or a fixed bar hides it. None at a seam: what was above it has not slid away."""
     bottom: int | None
     """Where something fixed hides its foot, if anything does."""
+    bars: tuple[Box, ...]
+    """The parts of the bars at its top and foot that a rim or a text vouches for. They may reach farther."""
     cut: bool
     """Whether an edge cut one of its lines in two. Scrolling does that, and a removal does not."""
     clear: bool
@@ -67,7 +69,7 @@ def _pane(pairing: Correspondence, dy: int, matches: list[Match], is_cut: bool) 
     others = [(union([match.here, match.there]), match) for match in pairing.matches if match not in own]
     above = [match for box, match in others if box.y1 <= whole.y0 + JITTER and _shares_column(box, head)]
     below = [
-        box.y0
+        box
         for box, match in others
         if box.y0 >= whole.y1 - JITTER
         and _shares_column(box, foot)
@@ -75,35 +77,46 @@ def _pane(pairing: Correspondence, dy: int, matches: list[Match], is_cut: bool) 
         # A cell that every row repeats seems to stay, and is no sign of anything fixed.
         and difference(low, box, high, shifted(box, Offset(0, -abs(dy)))) > STUMP
     ]
-    top = _top(low, high, whole, abs(dy), above, large=len(matches) >= PAGE * len(pairing.matches))
+    top, rimmed = _top(low, high, whole, abs(dy), above, large=len(matches) >= PAGE * len(pairing.matches))
     if is_cut and not top:
-        top = whole.y0 if above else 0
-    reach = Box(whole.x0, whole.y1, whole.x1, min([*below, low.box.y1, high.box.y1]))
-    rims = _rims(low, high, reach, abs(dy))
-    bottom = rims[0] if rims else max(whole.y1, min(below) - BAR_PADDING) if below else None
+        top, rimmed = whole.y0 if above else 0, True
+    end = min(low.box.y1, high.box.y1)
+    text = min((box.y0 for box in below), default=end)
+    rims = _rims(low, high, Box(whole.x0, whole.y1, whole.x1, text), abs(dy))
+    bottom = rims[0] if rims else max(whole.y1, text - BAR_PADDING) if below else None
+    bars = []
+    if top:
+        x0, _, x1, _ = low.box if rimmed else grown(union(match.here for match in above), BAR_PADDING)
+        bars.append(Box(x0, 0, x1, top))
+    if bottom:
+        x0, _, x1, _ = grown(whole if rims else union(below), BAR_PADDING)
+        bars.append(Box(x0, bottom, x1, end))
     clear = bool(top) and _shows_through(low, high, Box(whole.x0, 0, whole.x1, top or 0), abs(dy))
-    return Pane(dy, len(matches), (whole.x0, whole.x1), top, bottom, is_cut, clear)
+    return Pane(dy, len(matches), (whole.x0, whole.x1), top, bottom, tuple(bars), is_cut, clear)
 
 
 def _shares_column(a: Box, b: Box) -> bool:
     return a.x0 < b.x1 and b.x0 < a.x1
 
 
-def _top(low: Screen, high: Screen, pane: Box, step: int, above: list[Match], *, large: bool) -> int | None:
+def _top(
+    low: Screen, high: Screen, pane: Box, step: int, above: list[Match], *, large: bool
+) -> tuple[int | None, bool]:
+    """Where a pane is hidden from, and whether a rim says so."""
     zone = round(HEADER_ZONE * low.box.height)
     text = max((match.here.y1 for match in above), default=0)
     if text > zone or any(abs(match.offset.dy) > JITTER for match in above):
-        return None
+        return None, False
     # A bar runs on to the side of the screen, as the top of a card does not.
     width = min(low.box.x1, high.box.x1)
     rims = _rims(low, high, Box(pane.x0, 0, max(width, pane.x0 + 1), zone), step)
     if rims and rims[-1] >= text:
-        return rims[-1]
+        return rims[-1], True
     if not above:
-        return 0
+        return 0, False
     # Text that stayed beneath a header is the page's own. With no header in sight, it may be a plain one.
     plain = large and not rims and text <= (zone + BAR_PADDING) / 2
-    return min(text + BAR_PADDING, pane.y0) if plain else None
+    return min(text + BAR_PADDING, pane.y0) if plain else None, False
 
 
 def _rims(low: Screen, high: Screen, area: Box, step: int) -> list[int]:

@@ -67,14 +67,15 @@ class View:
         """How a box would have moved, the likeliest first. What is on a fixed bar has stayed."""
         likely = self.pairing.likely_offsets(box)
         pane = self._pane(likely[0])
-        return list(dict.fromkeys([STILL, *likely])) if pane and self._on_a_bar(box, pane) else likely
+        fixed = pane and self._on_a_bar(box, self._over(box, pane))
+        return list(dict.fromkeys([STILL, *likely])) if fixed else likely
 
     def hidden(self, box: Box) -> bool:
         """Whether the other screen cannot show a box: it would be beyond an edge, or covered."""
         here, there = self.pairing.here.screen.box, self.pairing.there.screen.box
         if not (self.pairing.moving or here != there) or any(covered(box, it) > 0.8 for it in self._pushers):
             return False
-        if any(self._slid_away(box, pane) for pane in self._panes_around(box)):
+        if any(self._slid_away(box, self._over(box, pane)) for pane in self._panes_around(box)):
             return True
         offset = self.offsets(box)[0]
         if abs(offset.dy) > JITTER:
@@ -110,6 +111,18 @@ class View:
             offsets += [it.offset for it in self.pairing.moving if it.offset.dy > 0 and it.here.y1 <= box.y0]
         behind = [pane for pane in self.panes if pane.clear and box.y1 <= (pane.top or 0)]
         return behind + [pane for offset in set(offsets) if (pane := self._pane(offset))]
+
+    def _over(self, box: Box, pane: Pane) -> Pane:
+        """The pane as it is in a box's own columns, which a bar may not reach."""
+        here, there = self.pairing.here.screen, self.pairing.there.screen
+        for bar in pane.bars:
+            strip = bar._replace(x0=box.x0, x1=box.x1)
+            if (
+                not touches(strip, bar)
+                and cv2.norm(here.crop(strip), there.crop(strip), cv2.NORM_INF) > SEE_THROUGH
+            ):
+                pane = replace(pane, bottom=None) if bar.y0 else replace(pane, top=0)
+        return pane
 
     def _on_a_bar(self, box: Box, pane: Pane) -> bool:
         if box.y1 <= (pane.top or 0):
