@@ -72,10 +72,10 @@ class NoiseModel:
         if not (self.widespread or moved) or rough.sum() < 2:
             return CRISP
         # What moved by a fraction of a pixel is drawn afresh, beside a header that is as it was.
-        alike = self.witnesses[self.witnesses[:, 2] == moved]
+        alike = self.witnesses[(self.witnesses[:, 2] == moved) | (self.widespread and not moved)]
         distance = np.abs(alike[:, :2] - _middle(match.there)).sum(axis=1)
         nearest = alike[distance > 0][np.argsort(distance[distance > 0], kind="stable")[:WITNESSES], 3]
-        return self.level if nearest.sum() >= max(2, len(nearest) / 2) else CRISP
+        return self.level if nearest.sum() >= (1 if self.widespread else max(2, len(nearest) / 2)) else CRISP
 
     def noisy(self, match: Match) -> bool:
         return self.tolerance(match) > CRISP
