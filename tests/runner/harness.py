@@ -25,7 +25,7 @@ def screen(*lines, comment=""):
     for number, line in enumerate(lines):
         draw.text((30, 24 + 44 * number), line, fill="black", font=ImageFont.load_default(20))
     info = PngImagePlugin.PngInfo()
-    info.add_text("Comment", comment)
+    info.add(b"noTe", comment.encode())  # Text chunks never reach the decoder.
     data = io.BytesIO()
     image.save(data, "PNG", pnginfo=info)
     return data.getvalue()

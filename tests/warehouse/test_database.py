@@ -23,6 +23,7 @@ OLD_DUCKDB = Path(sys.prefix, "duckdb1")
 CLIENT = """
 import duckdb, json, sys
 db = duckdb.connect(sys.argv[1], sys.argv[2] == "read", {"autoinstall_known_extensions": False})
+db.execute("set enable_progress_bar = false")
 for sql in sys.stdin:
     print(json.dumps(db.execute(sql).fetchall()), flush=True)
 """

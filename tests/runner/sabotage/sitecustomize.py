@@ -1,6 +1,6 @@
 """On PYTHONPATH, this gives Pillow the faults of a native decoder, for images that ask for them.
 
-An image asks in a PNG comment: `fault:crash` is a real segmentation fault, and `fault:block` blocks for as
+An image asks in a private chunk: `fault:crash` is a real segmentation fault, and `fault:block` blocks for as
 long as the file $SABOTAGE/gate exists. Each time, the process leaves its id in $SABOTAGE/victims.
 """
 
@@ -18,7 +18,7 @@ _folder = Path(os.environ["SABOTAGE"])
 
 def _faulty_open(image):
     _open(image)
-    fault = image.info.get("Comment", "")
+    fault = b"".join(chunk[1] for chunk in image.private_chunks).decode(errors="replace")
     if fault.startswith("fault:"):
         (_folder / "victims" / str(os.getpid())).touch()
     if fault == "fault:crash":
