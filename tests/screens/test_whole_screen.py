@@ -167,3 +167,22 @@ def test_a_price_that_changed_with_the_font_is_named(shoot, compare):
     diff = compare(shoot(), shoot(retext("€3,085.00", "€3,035.00"), font='13px/1.2 "Liberation Mono"'))
 
     assert said(diff) == [("visual", None, None), ("changed", "€3,085.00", "€3,035.00")]
+
+
+def test_a_list_of_other_items_under_its_headings_is_the_same_page(compare):
+    filters = "Brands Colours Sizes Ratings Sellers Offers Delivery Condition Materials Weights Origins Packs"
+
+    def results(words, x):
+        side = [(10, 10 + 40 * n, word) for n, word in enumerate(filters.split())]
+        side += [(110, 10 + 40 * n, word[::-1]) for n, word in enumerate(filters.split())]
+        kept = [
+            (300, 120, "Results for you"),
+            (480, 120, "Sorted by price"),
+            (300, 150, "Check each product"),
+        ]
+        items = [(x + 190 * (n % 2), 190 + 28 * (n // 2), f"{words[n % 5]} {n}") for n in range(14)]
+        return drawn(*side, *kept, *items, size=(900, 500))
+
+    diff = compare(results(PORTS, 300), results(WARES, 390))
+
+    assert (diff.drift, diff.context_changed) == ("moderate", False)

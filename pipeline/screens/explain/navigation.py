@@ -17,6 +17,8 @@ from pipeline.screens.register.correspondence import Correspondence
 
 # Below this share of elements in common, two screens are different pages.
 MIN_SIMILARITY = 0.20
+# Where this share of a screen stayed, and so many lines of its content too, a list has other items.
+MOSTLY, ANCHORS = 0.45, 3
 # A ratio of fewer pieces proves nothing: two texts that both changed are two changes.
 MIN_PIECES = 4
 # Headers, footers and sidebars take up to this share of the screen, and at least half of each stays put.
@@ -39,12 +41,15 @@ class Navigation:
 
 def navigation(pairing: Correspondence, before: Page, after: Page, rules: Rules) -> Navigation | None:
     old, new = _pieces(pairing, rules), _pieces(pairing.back, rules)
-    if _similarity(old, new) >= MIN_SIMILARITY:
+    overall = _similarity(old, new)
+    if overall >= MIN_SIMILARITY:
         moved = {box for match in pairing.moving for box in (match.here, match.there)}
         content = _content(old | new, moved, before.screen.box)
         old, new = _in_both_views(old, content, pairing), _in_both_views(new, content, pairing.back)
     similarity = _similarity(old, new)
     if similarity >= MIN_SIMILARITY or max(len(old), len(new)) < MIN_PIECES:
+        return None
+    if overall >= MOSTLY and min(sum(old.values()), sum(new.values())) >= ANCHORS:
         return None
     # A dialog or a list that opened has only added to the page.
     if len(old) >= MIN_PIECES / 2 and sum(old.values()) >= 0.8 * len(old):

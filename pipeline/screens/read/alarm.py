@@ -8,6 +8,7 @@ import numpy as np
 
 from pipeline.screens.model import Box, ElementType
 from pipeline.screens.pixels.frames import INK, TINT, Frame, frame_around
+from pipeline.screens.pixels.geometry import grown
 from pipeline.screens.pixels.screen import Pixels, Screen
 from pipeline.screens.read.trouble import FAILURE, GOOD_NEWS, OBJECTION
 
@@ -19,8 +20,8 @@ TINTED, INKED, SOLID = 0.04, 0.35, 0.5
 MIN_LETTERS, SENTENCE = 5, 3
 # Unread writing is a sentence if it is this many times as long as it is tall.
 LONG = 4
-# At least this share of a line is its ground.
-GROUND = 0.35
+# An outline is no thicker than this.
+OUTLINE = 2
 
 Tone = Literal["red ground", "red ink", "amber", "set apart"]
 
@@ -31,8 +32,8 @@ def tone_of(screen: Screen, box: Box) -> Tone | None:
     own = np.abs(fill - screen.paper).max() >= TINT / 2
     if not own and _is_grey(screen.crop(box)):
         return None
-    # An outline drawn tightly round a line passes for its ground, and is not behind its letters.
-    own = own and (np.abs(screen.crop(box)[::2, ::2] - fill) < INK).all(axis=2).mean() > GROUND
+    # An outline drawn tightly round a line passes for its ground, and ends a little farther out.
+    own = own and np.abs(screen.background(grown(box, OUTLINE)) - fill).max() <= TINT
     if own and _is(fill, RED, TINTED):
         return "red ground"
     ink = _ink_colour(screen, box, fill)
