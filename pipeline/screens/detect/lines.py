@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from pipeline.screens.model import Box
-from pipeline.screens.noise.model import MAX_NOISE, PICTURE, REDRAWN, NoiseModel
-from pipeline.screens.pixels.geometry import JITTER, Offset, common, covered, grown, same_line, shifted, union
+from pipeline.screens.noise.model import PICTURE, REDRAWN, NoiseModel
+from pipeline.screens.pixels.geometry import Offset, common, covered, grown, shifted, union
 from pipeline.screens.pixels.misfit import FILL_CHANGE, difference
 from pipeline.screens.pixels.screen import Screen
 from pipeline.screens.register.correspondence import Match
@@ -49,18 +49,6 @@ def cut_alike(spot: Spot, noise: NoiseModel) -> Spot:
     if one_line and whole_in_one and _run_on(spot.before, before, new) and _run_on(spot.after, after, new):
         return Spot([old], [new], spot.offset)
     return spot
-
-
-def same_stretch(old: Box, offset: Offset, new: Box, noise: NoiseModel) -> Match:
-    """Two boxes that read the same, widened to one stretch if they are only cut differently."""
-    whole = union([shifted(old, offset), new])
-    both = Match(shifted(whole, -offset), whole)
-    if (old.width, old.height) == (new.width, new.height) or not same_line(shifted(old, offset), new):
-        return Match(old, new)
-    # An icon that only one screen took for part of the line may itself have changed.
-    icon = abs(old.width - new.width) >= new.height / 2 and abs(old.x1 + offset.dx - new.x1) <= JITTER
-    alike = icon or difference(noise.before, both.here, noise.after, whole) <= MAX_NOISE
-    return both if alike else Match(old, new)
 
 
 def _run_on(parts: list[Box], screen: Screen, line: Box) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from pipeline.screens.detect.lines import Spot, same_stretch
+from pipeline.screens.detect.lines import Spot
 from pipeline.screens.explain.confirm import Pixelwise
 from pipeline.screens.explain.edits import Edit
 from pipeline.screens.explain.matcher import match
@@ -51,7 +51,7 @@ def wording(spots: list[Spot], view: View, pixels: Pixelwise) -> Wording:
         elif pixels.reworded(old, new):
             edits.append(_narrowed(Edit(old, new, offset), old, new, pixels))
         else:
-            others.append((same_stretch(old.box, offset, new.box, pixels.noise), True))
+            others.append((Match(old.box, new.box), True))
     # OCR may read on one side what it misses on the other. Equal pixels are never a change.
     for old, offset in gone:
         if pairing.spoken_for(old.box, offset) or pixels.redrawn(Match(old.box, shifted(old.box, offset))):
