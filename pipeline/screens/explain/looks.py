@@ -15,6 +15,8 @@ from pipeline.screens.register.correspondence import Correspondence, Match
 
 # With more of it painted out than this, a piece that has no text cannot be judged.
 MOSTLY_KNOWN = 0.2
+# So many samples along its longer side tell whether a large region is plain.
+SAMPLES = 100
 
 
 def sorted_by_look(alike: list[Match], noise: NoiseModel) -> tuple[list[Match], list[Match], list[Match]]:
@@ -105,5 +107,6 @@ def goes_with(region: Box, edit: Edit, pairing: Correspondence, ignored: bool) -
 def _is_plain(pixels: Pixels, share: float = 1.0) -> bool:
     if not pixels.size:
         return True
-    colours = pixels[::2, ::2].reshape(-1, 3)
+    step = 2 + max(pixels.shape) // SAMPLES
+    colours = pixels[::step, ::step].reshape(-1, 3)
     return bool((np.abs(colours - np.median(colours, axis=0)).max(axis=1) <= FILL_CHANGE).mean() >= share)

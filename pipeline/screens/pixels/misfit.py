@@ -16,6 +16,8 @@ LETTER, SLIDE_X, SLIDE_Y = 7, 4, 3
 FAINT = 24.0
 # A misfit this small, with nothing slid, needs no closer look.
 IN_PLACE = 0.1
+# Over a square of this side, no slide accounts for this share of the contrast.
+SMEAR, UNLIKE = 7, 0.7
 # Room for sliding and for the blur.
 MARGIN = 4
 # Rounding in a compositor or a colour profile moves a channel by this much.
@@ -67,6 +69,13 @@ def _slid(fixed: Pixels, box_a: Box, b: Screen, box_b: Box) -> float:
     if not energy_b:
         return 0.0
     loose *= energy_a / energy_b
+    if fixed.shape == (box_b.height, box_b.width):
+        # What still differs this much when smeared over the farthest slide is another drawing.
+        smeared = cv2.blur(
+            fixed - loose[MARGIN:-MARGIN, MARGIN:-MARGIN], (SMEAR, SMEAR), borderType=cv2.BORDER_CONSTANT
+        )
+        if cv2.norm(smeared, cv2.NORM_INF) > UNLIKE * _contrast(fixed):
+            return 1.0
     plain = _misfit(fixed, loose, box_b, stretch=1.0)
     if abs(box_a.width - box_b.width) <= 1:
         return plain
