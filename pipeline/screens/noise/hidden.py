@@ -40,10 +40,16 @@ def erased(screen: Screen, patches: Sequence[Patch]) -> Screen:
     return replace(screen, rgb=rgb, painted=_marked(screen, patches))
 
 
-def borrowed(screen: Screen, patches: Sequence[Patch], other: Screen, scroll: Offset | None = None) -> Screen:
-    """Fills each patch from the same place of the page in `other`. Failing that, it is unknown."""
+def evened(
+    screen: Screen, patches: Sequence[Patch], other: Screen, scroll: Offset | None = None
+) -> tuple[Screen, Screen]:
+    """Both screens, with each patch filled from the same place of the page in `other`.
+
+    A patch whose surroundings are not found there stays unknown. Given the page's `scroll`, that place of
+    `other` is blanked too: what only one screen could show has not appeared.
+    """
     if not patches:
-        return screen
+        return screen, other
     rgb, left = screen.rgb.copy(), []
     for patch in patches:
         x0, y0, x1, y1 = patch.box
@@ -51,7 +57,17 @@ def borrowed(screen: Screen, patches: Sequence[Patch], other: Screen, scroll: Of
             np.copyto(rgb[y0:y1, x0:x1], other.crop(there), where=patch.mask[..., None] > 0)
         else:
             left.append(patch)
-    return replace(screen, rgb=rgb, painted=_marked(screen, left))
+    filled = replace(screen, rgb=rgb, painted=_marked(screen, left))
+    # Where most are not found, it is another page.
+    if scroll is None or not 0 < len(left) <= len(patches) / 2:
+        return filled, other
+    theirs, blanks = other.rgb.copy(), []
+    for patch in left:
+        x0, y0, x1, y1 = box = common(shifted(patch.box, scroll), other.box)
+        if box.area:
+            theirs[y0:y1, x0:x1] = screen.crop(shifted(box, -scroll))
+            blanks.append(Patch(box, np.ones((box.height, box.width), np.uint8)))
+    return filled, replace(other, rgb=theirs, painted=_marked(other, blanks))
 
 
 def _same_place(screen: Screen, patch: Patch, other: Screen, scroll: Offset | None) -> Box | None:

@@ -4,7 +4,7 @@ A mark is a thin outline around a control, and beside it a small tag of the same
 """
 
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from statistics import median_low
 from typing import NamedTuple
 
@@ -13,8 +13,17 @@ import numpy as np
 
 from pipeline.screens.model import Box
 from pipeline.screens.noise.hidden import Patch
+from pipeline.screens.noise.marks_glance import bold_lines
 from pipeline.screens.noise.marks_outlines import THICK, Outline, exact_outlines, outline_of
-from pipeline.screens.noise.marks_tags import TINT, alike, digits_of, numbered_tags, parts_of_tags
+from pipeline.screens.noise.marks_tags import (
+    DIGIT_HEIGHTS,
+    PART_WIDTHS,
+    TINT,
+    alike,
+    digits_of,
+    numbered_tags,
+    parts_of_tags,
+)
 from pipeline.screens.pixels.geometry import Offset, common, grown, shifted, touches
 from pipeline.screens.pixels.screen import Pixels, Screen, cut, kernel
 
@@ -72,7 +81,14 @@ def patches_of(screen: Screen, marks: Marks) -> list[Patch]:
 
 
 def _find(screen: Screen, expected: bool) -> Marks | None:
+    bold = bold_lines(screen)
+    # Each has a top and a foot, and two may share one.
+    if len(bold) < 2 * ENOUGH - 1 and not expected:
+        return None
     digits = digits_of(screen)
+    beside = [grown(line, PART_WIDTHS.stop, DIGIT_HEIGHTS.stop) for line in bold]
+    if not expected and len(numbered_tags(screen, _touching(digits, beside))) < ENOUGH:
+        return None
     tags = [tag for tag in numbered_tags(screen, digits) if not _is_ground(screen, tag.colour)]
     if len(tags) < ENOUGH and not expected:
         return None
@@ -109,6 +125,12 @@ def _find(screen: Screen, expected: bool) -> Marks | None:
         _draw(lines, outline)
     washes = {outline.box: outline.colour for outline in outlines if washed}
     return Marks(list(dict.fromkeys(boxes)), lines, list(washes.items())) if boxes else None
+
+
+def _touching(boxes: list[Box], others: list[Box]) -> list[Box]:
+    ours, theirs = np.array(boxes).reshape(-1, 1, 4), np.array(others).reshape(1, -1, 4)
+    touch: Pixels = (ours[..., :2] < theirs[..., 2:]) & (theirs[..., :2] < ours[..., 2:])
+    return list(compress(boxes, np.any(np.all(touch, axis=2), axis=1).tolist()))
 
 
 def _is_ground(screen: Screen, colour: Pixels) -> bool:

@@ -47,10 +47,12 @@ def digits_of(screen: Screen) -> list[Box]:
     shade = grey[above, x0].astype(np.int16)
     kept = (x1 - x0 <= MOST_WIDTH * (y1 - y0)) & (shade < 255 - CONTRAST)
     for xs in (x0 - steps, x1 + steps):
-        other = [
-            np.abs(grey[y, xs.clip(0, grey.shape[1] - 1)] - shade) > TINT for y in (above, (y0 + y1) // 2)
-        ]
-        ends = (other[0] & other[1]) | (xs < 0) | (xs >= grey.shape[1])
+        top, middle, foot, lower = (
+            np.abs(grey[y.clip(0, len(grey) - 1), xs.clip(0, grey.shape[1] - 1)] - shade) > TINT
+            for y in (above, (y0 + y1) // 2, y1 + 1, y1 + STROKE - 1)
+        )
+        # Its own outline may leave it just under the number.
+        ends = (top & middle & (foot | lower)) | (xs < 0) | (xs >= grey.shape[1])
         kept &= (ends & (steps <= (MOST_WIDTH + PADDING) * (y1 - y0))).any(axis=1, keepdims=True)
     return [Box(*box) for box in boxes[kept[:, 0]].tolist()]
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
-from pipeline.screens.noise.hidden import Patch, borrowed, erased
+from pipeline.screens.noise.hidden import Patch, erased, evened
 from pipeline.screens.noise.marks import find_marks, painted_out, patches_of
 from pipeline.screens.noise.marks_tags import CONTRAST, PART_HEIGHTS, SMALLEST, TINT
 from pipeline.screens.noise.pointer import find_pointers
@@ -56,10 +56,12 @@ def mended(before: Bare, after: Bare) -> tuple[Screen, Screen]:
     )
     if before.tags or after.tags:
         scroll = _scroll(old, new)
-        old = borrowed(old, before.tags, new, scroll)
-        new = _without_missed_tags(old, borrowed(new, after.tags, old, -scroll))
-    old = borrowed(old, before.pointers, new)
-    return old, borrowed(new, after.pointers, old)
+        old, new = evened(old, before.tags, new, scroll)
+        new, old = evened(new, after.tags, old, -scroll)
+        new = _without_missed_tags(old, new)
+    old, new = evened(old, before.pointers, new)
+    new, old = evened(new, after.pointers, old)
+    return old, new
 
 
 def _without_missed_tags(before: Screen, after: Screen) -> Screen:

@@ -26,6 +26,8 @@ HEIGHTS = range(11, 100)
 MAX_CHROMA = 40
 # The stem of an I-beam stands out this much from what is beside it, and is narrower than this.
 STEM_CONTRAST, STEM_WIDTH = 64, 5
+# It is at least this tall, and the letters of body text are not.
+STEM_HEIGHT = 13
 # The rim and the shadow reach about this share of the body's height beyond it.
 RIM = 0.1
 # A page may picture a pointer beside the real one. More than this many are a row of icons.
@@ -48,11 +50,12 @@ def find_pointers(screen: Screen) -> list[Patch]:
 def _solid(screen: Screen, grey: Pixels) -> Iterator[Patch]:
     """Arrows and hands that are dark in `grey`. Ordinary letters are too thin to have a core."""
     cores = cv2.erode(cv2.threshold(grey, CORE, 1, cv2.THRESH_BINARY_INV)[1], kernel(3, 3))
-    for contour in outlines_of(cores):
+    # Cores lie at least three pixels apart, so every other pixel will do.
+    for contour in outlines_of(np.ascontiguousarray(cores[::2, ::2])):
         x, y, width, height = cv2.boundingRect(contour)
-        if not (1 < width < HEIGHTS.stop and 1 < height < HEIGHTS.stop):
+        if width == height == 1 or max(width, height) >= HEIGHTS.stop / 2:
             continue
-        core, seed = Box(x, y, x + width, y + height), contour[0, 0].tolist()
+        core, seed = Box(2 * x, 2 * y, 2 * (x + width), 2 * (y + height)), (2 * contour[0, 0]).tolist()
         area = common(grown(core, max(core.width, core.height) + HEIGHTS.start), screen.box)
         if np.ptp(screen.rgb[seed[1], seed[0]]) > MAX_CHROMA:
             continue
@@ -66,17 +69,22 @@ def _solid(screen: Screen, grey: Pixels) -> Iterator[Patch]:
 
 def _bodies(grey: Pixels, seed: tuple[int, int]) -> Iterator[tuple[Box, Pixels]]:
     """The shape around a seed, cut from the page in several ways. A weak rim lets it run into letters."""
-    masks = [(grey < level).view(np.uint8) for level in EDGES]
-    for mask in (*masks, cv2.morphologyEx(masks[0], cv2.MORPH_OPEN, np.tri(3, dtype=np.uint8))):
+    for level, trimmed in (*((level, False) for level in EDGES), (EDGES[0], True)):
+        mask: Pixels = cv2.threshold(grey, level - 1, 1, cv2.THRESH_BINARY_INV)[1]
+        if trimmed:
+            mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.tri(3, dtype=np.uint8))
         x, y, width, height = cv2.floodFill(mask, None, seed, 2)[3]
+        if level == min(EDGES) and (width == grey.shape[1] or height == grey.shape[0]):
+            # Even its darkest part is open to the page.
+            return
         yield Box(x, y, x + width, y + height), mask[y : y + height, x : x + width] == 2
 
 
 def _beams(screen: Screen, grey: Pixels) -> Iterator[Patch]:
     ridges = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, kernel(STEM_WIDTH, 1))
-    stems = cv2.erode(cv2.threshold(ridges, STEM_CONTRAST, 1, cv2.THRESH_BINARY)[1], kernel(1, HEIGHTS.start))
+    stems = cv2.erode(cv2.threshold(ridges, STEM_CONTRAST, 1, cv2.THRESH_BINARY)[1], kernel(1, STEM_HEIGHT))
     for core in boxes_of(stems):
-        stem = grown(core, 0, HEIGHTS.start // 2)
+        stem = grown(core, 0, STEM_HEIGHT // 2)
         if stem.height in HEIGHTS and (box := beam(grey, stem)):
             x0, y0, x1, y1 = box
             yield _patch(screen, np.array([(x0, y0), (x1 - 1, y0), (x1 - 1, y1 - 1), (x0, y1 - 1)]))
