@@ -14,11 +14,12 @@ import numpy as np
 from pipeline.screens.model import Box
 from pipeline.screens.noise.hidden import Patch
 from pipeline.screens.noise.marks_glance import bold_lines
-from pipeline.screens.noise.marks_outlines import THICK, Outline, exact_outlines, outline_of
+from pipeline.screens.noise.marks_outlines import APART, THICK, Outline, exact_outlines, outline_of
 from pipeline.screens.noise.marks_tags import (
     DIGIT_HEIGHTS,
     PART_WIDTHS,
     TINT,
+    Tag,
     alike,
     digits_of,
     numbered_tags,
@@ -98,18 +99,7 @@ def _find(screen: Screen, expected: bool) -> Marks | None:
     found = list(islice(traced, ENOUGH))
     if len(found) < ENOUGH and not expected:
         return None
-    # One agent's tags are of one height, give or take the outlines that they touch.
-    usual = median_low(tag.box.height for tag in tags) if found else 0
-    sure = [tag for tag in tags if -2 <= tag.box.height - usual < 2 * THICK and usual]
-    boxes, lines = [tag.box for tag in sure], np.zeros_like(screen.grey)
-    # Where marks crowd, many outlines are broken, and many numbers hidden or too pale to see.
-    among, done = _mask(screen, boxes), []
-    for area, mask, colour in exact_outlines(screen, among):
-        parts = parts_of_tags(screen.crop(area), colour, mask)
-        if parts or (cv2.dilate(mask, kernel(3, 3)) & cut(among, area)).any():
-            boxes += [shifted(part, Offset(area.x0, area.y0)) for part in parts]
-            lines[area.y0 : area.y1, area.x0 : area.x1] |= mask
-            done.append((grown(area, THICK), colour))
+    boxes, lines, done = _crowded(screen, tags if found else [])
     outlines = [outline for _, outline in found]
     boxes += [tag.box for tag, _ in found]
     washed = _is_washed(screen, outlines)
@@ -125,6 +115,26 @@ def _find(screen: Screen, expected: bool) -> Marks | None:
         _draw(lines, outline)
     washes = {outline.box: outline.colour for outline in outlines if washed}
     return Marks(list(dict.fromkeys(boxes)), lines, list(washes.items())) if boxes else None
+
+
+def _crowded(screen: Screen, tags: list[Tag]) -> tuple[list[Box], Pixels, list[tuple[Box, Pixels]]]:
+    """Where marks crowd, outlines are broken and numbers hidden. Their exact colours still give them away.
+
+    Returns the tags, a mask of the lines, and the area and colour of each outline in that mask.
+    """
+    # One agent's tags are of one height, give or take the outlines that they touch.
+    usual = median_low(tag.box.height for tag in tags) if tags else 0
+    sure = [tag for tag in tags if -2 <= tag.box.height - usual < 2 * THICK]
+    boxes, lines = [tag.box for tag in sure], np.zeros_like(screen.grey)
+    exact = list(exact_outlines(screen, _mask(screen, boxes), sure))
+    for area, mask, colour in exact:
+        boxes += [shifted(it, Offset(*area[:2])) for it in parts_of_tags(screen.crop(area), colour, mask)]
+    among, done = _mask(screen, [grown(box, APART + 1) for box in boxes]), []
+    for area, mask, colour in exact:
+        if (mask & cut(among, area)).any():
+            lines[area.y0 : area.y1, area.x0 : area.x1] |= mask
+            done.append((grown(area, THICK), colour))
+    return boxes, lines, done
 
 
 def _touching(boxes: list[Box], others: list[Box]) -> list[Box]:

@@ -1,6 +1,6 @@
 """Follows the outlines of an agent's marks: thin straight lines of one colour, solid or dashed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -51,7 +51,7 @@ def outline_of(screen: Screen, tag: Tag, tags: Pixels) -> Outline | None:
     return None
 
 
-def exact_outlines(screen: Screen, known: Pixels) -> Iterator[Lines]:
+def exact_outlines(screen: Screen, known: Pixels, tags: Sequence[Tag]) -> Iterator[Lines]:
     """Bold lines in colours that the screen uses for little else, whether or not a tag shows."""
     colours = cv2.cvtColor(screen.rgb, cv2.COLOR_RGB2RGBA).view(np.uint32)[..., 0]
     flat = np.zeros(colours.shape, np.uint8)
@@ -64,7 +64,9 @@ def exact_outlines(screen: Screen, known: Pixels) -> Iterator[Lines]:
     found, first_at, counts = np.unique(colours[ys, xs], return_index=True, return_counts=True)
     for packed, at in zip(*(it[counts >= MIN_OUTLINE // 2] for it in (found, first_at)), strict=True):
         colour, own = screen.rgb[ys[at], xs[at]], colours[ys, xs] == packed
-        if np.ptp(colour) < MIN_CHROMA:
+        if np.ptp(colour) < MIN_CHROMA and not (
+            np.ptp(colour) and any(abs(tag.colour - colour).max() < TINT for tag in tags)
+        ):
             continue
         bounds = Box(int(xs[own].min()), int(ys[own].min()), int(xs[own].max()) + 2, int(ys[own].max()) + 2)
         area = common(grown(bounds, PART_HEIGHTS.stop), screen.box)
