@@ -16,16 +16,15 @@ from duckdb import DuckDBPyConnection
 from pipeline.baseline.promotion.ledger import is_promoted
 from pipeline.dashboard import lists, overview, steps, tonight
 from pipeline.dashboard.agenda import draw_up
+from pipeline.dashboard.build import run_folder
 from pipeline.dashboard.pictures import Pictures, copy_pictures
 from pipeline.dashboard.render import render
+from pipeline.dashboard.stamp import is_current, stamp, unstamp
 from pipeline.dashboard.summary import Summary
 from pipeline.dashboard.wording import plural
 from pipeline.storage import Location
 from pipeline.warehouse.census import take_census
 from pipeline.warehouse.connection import read_runs, rows
-
-# Written last, and by no version whose pages cannot take a decision.
-_MARKER = "data/run.js"
 
 
 def write_pages(
@@ -35,7 +34,8 @@ def write_pages(
 
     `list_findings` must have run on `db`. Returns what could not be shown.
     """
-    folder = _folder(out, summary.run_id)
+    folder = run_folder(out, summary.run_id)
+    unstamp(folder)
     read_runs(db, out, history[-overview.TREND_RUNS :])
     trend = overview.trend(db)
     read_runs(db, out, history[-1:])
@@ -75,14 +75,18 @@ def write_pages(
         "open": agenda.open,
         "queue": agenda.queue,
     }
-    (folder / _MARKER).write(f"const run = {json.dumps(known)};\n".encode())
+    (folder / "data/run.js").write(f"const run = {json.dumps(known)};\n".encode())
     if latest:
         (out / "dashboard/index.html").write(page("overview.html", root=f"runs/{quote(summary.run_id)}/"))
-    return [_lost(summary.run_id, pictures.lost, stores)] if pictures.lost else []
+    if pictures.lost:
+        return [_lost(summary.run_id, pictures.lost, stores)]
+    stamp(folder, out, Location(settings["accepted"]) if settings.get("accepted") else out / "accepted.toml")
+    return []
 
 
 def has_pages(out: Location, run_id: str) -> bool:
-    return (_folder(out, run_id) / _MARKER).exists()
+    """Whether they are whole, and no decision or upgrade has come since."""
+    return is_current(run_folder(out, run_id), out)
 
 
 def write_nights(out: Location) -> None:
@@ -102,10 +106,6 @@ def promoted_baseline(db: DuckDBPyConnection) -> str | None:
     with suppress(Exception):  # A baseline that is out of reach must not cost the pages.
         return run["baseline"] if is_promoted(Location(run["baseline"])) else None
     return None
-
-
-def _folder(out: Location, run_id: str) -> Location:
-    return out / "dashboard/runs" / run_id
 
 
 def _lost(run_id: str, count: int, stores: list[Location]) -> str:

@@ -47,6 +47,22 @@ def test_pictures_outlive_their_blobs_and_the_loss_of_both_is_told(tmp_path, cli
     assert code == 5
     assert f"lack 4 pictures, not found in {tmp_path / 'blobs'}" in "".join(said)
     assert "lack 4 pictures" in (out / "dashboard/index.html").read_text()
+    long_trace(tmp_path, steps=2, cause=0)  # The blobs are back, and the first night is now an old one.
+    assert cli("report", "--out", out)[0] == 0
+    assert copied(out) == set(shots)
+
+
+def test_report_rebuilds_an_old_night_once_a_decision_bears_on_it(tmp_path):
+    for _ in range(2):
+        publish(tmp_path, {"t": trace("moderate", changes=[change("f" * 16)])})
+    pipeline.report(out=tmp_path)
+    old = tmp_path / "dashboard/runs/n0/index.html"
+    written = old.stat().st_mtime_ns
+    pipeline.report(out=tmp_path)
+    assert (old.stat().st_mtime_ns, "Review 1 finding" in old.read_text()) == (written, True)
+    (tmp_path / "accepted.toml").write_text(f'[[accepted]]\nfingerprint = "{"f" * 16}"\n')
+    pipeline.report(out=tmp_path)
+    assert "Nothing needs a decision" in old.read_text()
 
 
 def test_a_run_without_elements_says_why_it_has_no_pictures(tmp_path):
