@@ -40,6 +40,19 @@ def test_an_accepted_or_forced_change_replaces_what_was_and_is_never_variation(t
     ) == [("live", 3)]
 
 
+def test_a_slow_creep_through_green_nights_is_flagged(team):
+    def shade(step):
+        return basket(foot=(200 - 3 * step, 200 - 3 * step, 255))
+
+    promote(team.golden, archive=team.record(cart=shade(0)))
+    for step in range(1, 6):
+        team.run(team.golden, cart=shade(step))
+        if not promote(team.golden, out=team.out, keep=2).added:
+            break
+    assert step > 1, "each step alone must be too small to see"
+    assert team.drift() == {"cart": "moderate"}
+
+
 @pytest.mark.parametrize("by", ["rule", "mark"])
 def test_what_a_rule_or_a_mark_hid_counts_again_when_that_is_gone(team, by):
     seed(team, "cart")
