@@ -39,7 +39,8 @@ def _desk(out: Location, to: Location | None, by: str | None, config: Config) ->
     from pipeline.dashboard.pages import promoted_baseline
     from pipeline.dashboard.wording import plural
     from pipeline.review.desk import Decision, Desk, Receipt
-    from pipeline.warehouse.connection import connect, run_ids
+    from pipeline.warehouse.census import take_census
+    from pipeline.warehouse.connection import connect
 
     def take(decide: Callable[..., dict[str, str]], done: str, asked: Decision, **more: bool) -> Receipt:
         scope = {"run": asked.run, "trace": asked.trace, "note": asked.note, "by": by, **more}
@@ -69,5 +70,9 @@ def _desk(out: Location, to: Location | None, by: str | None, config: Config) ->
         "promote": promote,
     }
     return Desk(
-        out / "dashboard", partial(run_ids, out), partial(refresh, out), verbs, to.url if to else None
+        out / "dashboard",
+        lambda: list(take_census(out).runs),
+        partial(refresh, out),
+        verbs,
+        to.url if to else None,
     )
