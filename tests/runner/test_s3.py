@@ -117,7 +117,7 @@ def test_a_killed_run_resumes_in_a_bucket_and_every_command_works_there(
 
 
 def without_paths(row):
-    return repr({name: value for name, value in row.items() if not name.endswith("path")})
+    return repr({name: value for name, value in row.items() if not name.endswith(("path", "baseline_run"))})
 
 
 def renamed(parquet, run_id):
