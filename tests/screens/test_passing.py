@@ -15,7 +15,7 @@ button { background: #2b7a4b; color: white; border: 0; border-radius: 5px; paddi
 i { display: inline-block; width: 18px; height: 18px; border: 3px solid #ddd; border-radius: 50%;
     border-top-color: #333; margin-left: 8px; vertical-align: middle }
 input { margin-right: 20px; width: 90px }
-#row { padding: 6px } #card { border: 1px solid #ccc; padding: 40px 10px }
+#date { border-radius: 30px } #row { padding: 6px } #card { border: 1px solid #ccc; padding: 40px 10px }
 #bar { position: fixed; inset: 0 0 auto; padding: 8px 16px; font-size: 13px; display: flex; gap: 6px }
 #cell { width: 22px; height: 10px; border: 1px solid; margin-top: 4px } #clock { flex: 1 }
 </style><div id=bar><span id=clock>9:41</span><span id=left>80%</span><div id=cell></div></div>
@@ -65,6 +65,7 @@ def kinds(chromium):
         ("document.querySelector('textarea').focus()", "focus"),
         (css("#town", "border-color: #86b7fe; box-shadow: 0 0 0 4px #0d6efd40"), "focus"),
         (css("button", "outline: 1px dotted black; outline-offset: 2px"), "focus"),
+        (css("#date", "border-color: #222; box-shadow: 0 0 0 2px #222"), "focus"),
         (css("#link", "text-decoration: underline"), "hover"),
         (css("#link", "color: #0b3a7d"), "hover"),
         (css("#link", "color: #555; background: #eee"), "hover"),

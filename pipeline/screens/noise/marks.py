@@ -112,7 +112,9 @@ def _find(screen: Screen, expected: bool) -> Marks | None:
     cut_off = [digit for digit in digits if cut(among, grown(digit, 0, 2))[[0, -1], 0].tolist() == [0, 1]]
     boxes += [tag.box for tag in numbered_tags(screen, cut_off, among)]
     for outline in outlines:
-        _draw(lines, outline)
+        # Where exact colours survive nothing is blurred, and such a fit has followed letters.
+        if not (outline.blurred and len(done) >= ENOUGH):
+            _draw(lines, screen, outline)
     washes = {outline.box: outline.colour for outline in outlines if washed}
     return Marks(list(dict.fromkeys(boxes)), lines, list(washes.items())) if boxes else None
 
@@ -148,7 +150,7 @@ def _is_ground(screen: Screen, colour: Pixels) -> bool:
     return bool(colour.max() > THICK and alike(screen.rgb[::8, ::8].copy(), colour, 2).mean() > GROUND)
 
 
-def _draw(lines: Pixels, outline: Outline) -> None:
+def _draw(lines: Pixels, screen: Screen, outline: Outline) -> None:
     # JPEG and scaling leave a fringe of the line's colour beside it.
     outer, inner = (
         grown(outline.box, outline.blurred),
@@ -160,7 +162,12 @@ def _draw(lines: Pixels, outline: Outline) -> None:
         outer._replace(x1=inner.x0),
         outer._replace(x0=inner.x1),
     ):
-        lines[max(side.y0, 0) : side.y1, max(side.x0, 0) : side.x1] = 1
+        x0, y0, x1, y1 = seen = common(side, screen.box)
+        if seen.area:
+            # The page shows between dashes, and wherever the rectangle was fitted wrongly.
+            lines[y0:y1, x0:x1] |= (
+                1 if outline.blurred else alike(screen.crop(seen), outline.colour, 2 * TINT)
+            )
 
 
 def _is_washed(screen: Screen, outlines: list[Outline]) -> bool:

@@ -47,15 +47,24 @@ def is_focus(place: Place, row: Box, others: Sequence[Box]) -> bool:
         return False
     differs = place.difference(box) >= place.floor
     ring = min(RING, box.height // 4)
-    # What lies within the ring is no part of it. Its sides are straight, as JPEG's fringe on a word is not.
-    sides = differs[:ring], differs[-ring:], differs.T[:ring], differs.T[-ring:]
-    if covered(row, grown(box, -2)) == 1 or min(side.mean(axis=1).max() for side in sides) < DOTTED:
+    # What lies within the ring is no part of it. Its top and foot are straight, as JPEG's fringe is not.
+    straight = [side.mean(axis=1).max() for side in (differs[:ring], differs[-ring:])]
+    pill = box.height <= min(TALLEST, box.width / 2)
+    ends = [
+        side.any(axis=1).mean() if pill else side.mean(axis=0).max()
+        for side in (differs[:, :ring], differs[:, -ring:])
+    ]
+    if covered(row, grown(box, -2)) == 1 or min(straight + ends) < DOTTED:
         return False
     inside = differs.copy()
     for other in others:
         if covered(other, box) == 1 and other.area < 0.8 * box.area:
             x0, y0, x1, y1 = shifted(common(grown(other, 2), box), Offset(-box.x0, -box.y0))
             inside[y0:y1, x0:x1] = False
+    # The round ends of a pill reach further in.
+    if pill and not differs[0, :ring].any():
+        for end in (inside, inside[:, ::-1], inside[::-1], inside[::-1, ::-1]):
+            end[: box.height // 3, : box.height // 3] = False
     rest = boxes_of(np.ascontiguousarray(inside[ring:-ring, ring:-ring]).view(np.uint8))
     if rest and (
         max(it.x1 for it in rest) - min(it.x0 for it in rest) > CARET or max(it.height for it in rest) < 4
