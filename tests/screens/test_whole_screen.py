@@ -186,3 +186,23 @@ def test_a_list_of_other_items_under_its_headings_is_the_same_page(compare):
     diff = compare(results(PORTS, 300), results(WARES, 390))
 
     assert (diff.drift, diff.context_changed) == ("moderate", False)
+
+
+def test_an_accepted_style_does_not_hide_a_new_line(shoot, compare):
+    mono = '13px/1.2 "Liberation Mono"'
+    accepted = {change.fingerprint for change in compare(shoot(), shoot(font=mono)).changes}
+
+    diff = compare(shoot(), shoot(retext("Tallinn", "Tallinn, delayed"), font=mono))
+
+    assert diff.accepting(accepted).drift == "moderate"
+
+
+def test_a_card_on_a_page_that_turned_darker_is_no_dialog(compare):
+    def page(fill, *lines):
+        image = drawn((10, 4, "Harbour Office"), fill=fill)
+        image.paste(drawn((10, 10, "Your berth"), *lines, size=(200, 100)), (140, 80))
+        return image
+
+    diff = compare(page("white", (10, 50, "Paid in full")), page("#ccc"))
+
+    assert ("removed", "Paid in full", None) in said(diff)

@@ -1,5 +1,6 @@
 """The same words set another way: in other fonts, without a stylesheet, or wrapped to another width."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -33,7 +34,7 @@ class Restyle:
     edits: list[Edit]
     """The lines whose figures changed along with the style."""
     words: list[str]
-    """What only one of the screens says."""
+    """What only one of the screens says, less its figures. Accepting the style must not hide another text."""
 
 
 def restyle(pairing: Correspondence, before: Page, after: Page) -> Restyle | None:
@@ -81,7 +82,8 @@ def _restyled(old: list[Text], new: list[Text]) -> Restyle:
         )
         if found and figures(text.words) != figures(found[0]) and figures(text.words) and figures(found[0]):
             edits.append(Edit(gone.pop(found[2]), text))
-    return Restyle(edits, sorted(plain(text.words) for text in gone))
+    rest = gone + [text for text in come if not any(text is edit.after for edit in edits)]
+    return Restyle(edits, sorted(plain(re.sub(r"\d", "", text.words)) for text in rest))
 
 
 def _only(ours: list[Text], theirs: list[Text]) -> list[Text]:

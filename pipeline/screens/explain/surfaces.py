@@ -51,8 +51,14 @@ def dialog_of(pairing: Correspondence) -> Dialog | None:
         solid = cv2.morphologyEx(
             cv2.morphologyEx(over, cv2.MORPH_CLOSE, kernel(5, 5)), cv2.MORPH_OPEN, kernel(DIALOG, DIALOG)
         )
-        if boxes := boxes_of(solid):
-            return Dialog(Box(*(STEP * edge for edge in max(boxes, key=lambda box: box.area))), opened)
+        box = Box(
+            *(STEP * edge for edge in max(boxes_of(solid), key=lambda it: it.area, default=Box(0, 0, 0, 0)))
+        )
+        # A card that kept its lines on a page that turned darker was there all along.
+        if box.area and not any(
+            it.here.wordlike and covered(it.here, box) == 1 and it.offset.still for it in pairing.matches
+        ):
+            return Dialog(box, opened)
     return None
 
 
