@@ -238,3 +238,15 @@ def test_a_card_that_grew_pushes_its_neighbours_next_row_out_of_view(compare):
         return drawn(*side, (240, 10, "Weather"), *extra, *lower)
 
     assert said(compare(grid(0), grid(40))) == [("appeared", None, "Gale due")]
+
+
+def test_a_fixed_footer_changes_along_its_whole_width_through_a_scroll(compare):
+    def scrolled(by, offer, colour):
+        image = harbours(by, size=(900, 480))
+        image.paste(drawn((170, 24, "You may like"), (700, 24, offer), size=(900, 70), fill="#eee"), (0, 410))
+        image.paste(colour, (600, 420, 650, 470))
+        return image
+
+    diff = compare(scrolled(0, "Oak lamp", "teal"), scrolled(110, "Steel fan", "purple"))
+
+    assert said(diff) == [("visual", None, None), ("changed", "Oak lamp", "Steel fan")]

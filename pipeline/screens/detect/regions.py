@@ -51,13 +51,21 @@ def new_regions(view: View, noise: NoiseModel, area: Box, settled: list[Match], 
     for screen in (before, after):
         if screen.painted is not None:
             new &= ~cut(screen.painted, area)
+    # What is on a fixed bar has stayed, and no offset can account for it.
+    barred = {bar._replace(x0=area.x0, x1=area.x1) for pane in view.panes for bar in pane.bars}
+    fixed = [
+        shifted(box, Offset(bar.x0, bar.y0))
+        for bar in (common(it, area) for it in sorted(barred))
+        if bar.area
+        for box in _parts(_solid(cut(new, shifted(bar, -origin))), noisy)
+    ]
     for offset in offsets:
         x, y, width, height = cv2.boundingRect(new)
         if width:
             part = shifted(Box(x, y, x + width, y + height), origin)
             new[y : y + height, x : x + width] &= _unexplained(after, before, part, -offset, noisy)
     if offsets and not rigid:
-        new = cv2.morphologyEx(new, cv2.MORPH_OPEN, kernel(THICKNESS_IN_MOTION, THICKNESS_IN_MOTION))
+        new = _solid(new)
     regions = [shifted(box, origin) for box in _parts(new, noisy)]
     if offsets:
         carried = [
@@ -65,7 +73,7 @@ def new_regions(view: View, noise: NoiseModel, area: Box, settled: list[Match], 
         ]
         regions = [
             box
-            for box in regions
+            for box in regions + list(filter(view.back.fixed, fixed))
             if not (box.width <= SCROLLBAR and box.height > 2 * box.width)
             and not any(touches(box, near) for near in carried)
             and not view.back.hidden(box)
@@ -75,6 +83,10 @@ def new_regions(view: View, noise: NoiseModel, area: Box, settled: list[Match], 
         regions += [fill for fill in fills if sum(covered(fill, grown(box, HALO)) for box in regions) < 0.5]
     regions += _appended(before, after) if view.back.longer and not offsets else []
     return [box for box in regions if not noise.masked(Match(shifted(box, view.back.offsets(box)[0]), box))]
+
+
+def _solid(mask: Pixels) -> Pixels:
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel(THICKNESS_IN_MOTION, THICKNESS_IN_MOTION))
 
 
 def _parts(new: Pixels, noisy: bool) -> list[Box]:

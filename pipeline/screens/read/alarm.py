@@ -18,7 +18,7 @@ RED, AMBER, GREEN = (-17, 17), (17, 58), (75, 170)
 TINTED, INKED, SOLID = 0.04, 0.35, 0.5
 # A message has at least this many letters and words. Fewer in red are a badge, a price or a link.
 MIN_LETTERS, SENTENCE = 5, 3
-# Unread writing is a sentence if it is this many times as long as it is tall.
+# Unread writing, or a single word, is a message if it is this many times as long as it is tall.
 LONG = 4
 # An outline is no thicker than this.
 OUTLINE = 2
@@ -54,7 +54,10 @@ def is_error(screen: Screen, box: Box, words: str | None, frame: Frame | None, d
     if words is not None and wide + sum(letter.isalpha() for letter in words) < MIN_LETTERS - bool(wide):
         return False
     tone = tone_of(screen, box)
-    count = SENTENCE * (box.width > LONG * box.height) if words is None else len(words.split()) + wide // 2
+    if words is None:
+        count = SENTENCE * (box.width > LONG * box.height or bool(frame and drawn not in ("badge", "button")))
+    else:
+        count = len(words.split()) + wide // 2
     if (
         tone is None
         or (drawn in ("badge", "button") and count < 2)
@@ -68,17 +71,20 @@ def is_error(screen: Screen, box: Box, words: str | None, frame: Frame | None, d
         return False
     if words and count + (tone == "red ink") > 1 and OBJECTION.search(words):
         return True
-    return tone == "red ground" and count >= SENTENCE and not good and _is_alert(screen, box, frame, drawn)
+    says = count >= SENTENCE or bool(frame and drawn != "button" and box.width > LONG * box.height)
+    return tone == "red ground" and says and not good and _is_alert(screen, box, frame, drawn)
 
 
 def _is_alert(screen: Screen, box: Box, frame: Frame | None, drawn: ElementType) -> bool:
-    """Whether a red ground is there for this line, and is no row of a table, button or shop's headline."""
+    """Whether a red ground is there for this line, and is no row of a table, button, headline or site's name."""
     fill = screen.background(box)
     solid = _is(fill, RED, SOLID) and fill.max() > 110
     if frame is None:
         return not solid and _is(_ink_colour(screen, box, fill), RED, INKED) and _alone(screen, box, 8)
-    if solid and drawn in ("button", "heading"):
-        return drawn == "button" and box.width > 3 * LONG * box.height > frame.box.width - box.width
+    if solid and drawn == "button":
+        return box.width > 3 * LONG * box.height > frame.box.width - box.width
+    if solid and drawn == "heading" and frame.box.y0 <= OUTLINE:
+        return False
     return _alone(screen, box, (frame.box.x1 - box.x1) // box.height - 4)
 
 

@@ -22,6 +22,8 @@ ICON_LIKE = "一二三十口回田目日曰中个人入八大小品区凶图国�
 UNREAD = 0.25
 # A whole word, and what is left of one whose accented vowels were dropped.
 WORD, STUB = re.compile(r"[^\W\d]{4}"), re.compile(r"\b[B-DF-HJ-NP-TV-XZ]?[b-df-hj-np-tv-xz]{1,3}\b")
+# What the curls of another script are taken for: rare accents, and capitals or brackets within a word.
+ODD = re.compile(r"[\u0100-\u024f]|[a-z][A-Z(][a-z]")
 # Writing covers between these shares of its line, and the rest is nearly all one plain colour.
 INK_SHARE, PLAIN_SHARE = (0.08, 0.55), 0.3
 
@@ -54,7 +56,9 @@ def is_foreign(reading: Reading, screen: Screen, box: Box) -> bool:
         reading.confidence >= CONFIDENT_ALONE and reading.unread < 2 * UNREAD and WORD.search(reading.text)
     )
     stubs = len(STUB.findall(reading.text)) if not any(map(str.isdigit, reading.text)) else 0
-    doubtful = (reading.unread >= UNREAD and not whole) or reading.confidence < CONFIDENT
+    sparse = 2 * len(reading.text.replace(" ", "")) < box.width / box.height
+    doubtful = (reading.unread >= UNREAD and not whole) or reading.confidence < CONFIDENT or sparse
+    doubtful |= reading.confidence < CONFIDENT_ALONE and bool(ODD.search(reading.text))
     doubtful |= stubs >= max(3, len(reading.text.split()) / 2)
     return doubtful and box.height > TINY and box.width > 1.5 * box.height and _is_writing(screen, box)
 

@@ -20,6 +20,8 @@ BAR_PADDING = 36
 RIM, RIM_SHARE = 3, 0.85
 # What is left of a cut line fits its part of the whole one this well, the pane's edge being in the picture.
 STUMP = 0.5
+# This many grey levels of the page may show through any fixed bar, as through its shadow.
+SEE_THROUGH = 48
 # A bar lets the page show through if what changed in it correlates this well with what passed under it.
 SHOWS_THROUGH = 0.3
 # The pieces this near a pane's end say how wide it is there.
@@ -93,6 +95,13 @@ def _pane(pairing: Correspondence, dy: int, matches: list[Match], is_cut: bool) 
         bars.append(Box(x0, bottom, x1, end))
     clear = bool(top) and _shows_through(low, high, Box(whole.x0, 0, whole.x1, top or 0), abs(dy))
     return Pane(dy, len(matches), (whole.x0, whole.x1), top, bottom, tuple(bars), is_cut, clear)
+
+
+def is_bar(strip: Box, a: Screen, b: Screen, step: int) -> bool:
+    """Whether a bar reaches some other columns: its rim runs on there, or nothing there has changed."""
+    y = strip.y0 or strip.y1
+    rim = _rims(a, b, strip._replace(y0=y - JITTER, y1=y + JITTER), step)
+    return bool(rim) or cv2.norm(a.crop(strip), b.crop(strip), cv2.NORM_INF) <= SEE_THROUGH
 
 
 def _shares_column(a: Box, b: Box) -> bool:

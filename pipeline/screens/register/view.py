@@ -21,14 +21,12 @@ from pipeline.screens.pixels.geometry import (
 from pipeline.screens.pixels.pieces import EDGE, MIN_PIECE
 from pipeline.screens.pixels.screen import cut
 from pipeline.screens.register.correspondence import Correspondence, Match
-from pipeline.screens.register.panes import BAR_PADDING, Pane, panes_of
+from pipeline.screens.register.panes import BAR_PADDING, SEE_THROUGH, Pane, is_bar, panes_of
 from pipeline.screens.register.pushers import pushers
 
 # Window borders and toolbars change a screenshot's size by up to this much. More is a longer page.
 SIZE_SLACK = 40
-# This many grey levels of the page may show through any fixed bar, as through its shadow.
-SEE_THROUGH = 48
-# Through a clear bar it shows by up to this many. The bar's own text is stronger.
+# The page shows through a clear bar by up to this many greys. The bar's own text is stronger.
 GHOST = 130
 # A pane is the page itself when it holds this share of what moved.
 SCROLL_SHARE = 0.5
@@ -69,6 +67,10 @@ class View:
         pane = self._pane(likely[0])
         fixed = pane and self._on_a_bar(box, self._over(box, pane))
         return list(dict.fromkeys([STILL, *likely])) if fixed else likely
+
+    def fixed(self, box: Box) -> bool:
+        """Whether a box is on a bar that the page slides under."""
+        return any(self._on_a_bar(box, self._over(box, pane)) for pane in self.panes if pane.bars)
 
     def hidden(self, box: Box) -> bool:
         """Whether the other screen cannot show a box: it would be beyond an edge, or covered."""
@@ -117,10 +119,7 @@ class View:
         here, there = self.pairing.here.screen, self.pairing.there.screen
         for bar in pane.bars:
             strip = bar._replace(x0=box.x0, x1=box.x1)
-            if (
-                not touches(strip, bar)
-                and cv2.norm(here.crop(strip), there.crop(strip), cv2.NORM_INF) > SEE_THROUGH
-            ):
+            if not (touches(strip, bar) or is_bar(strip, here, there, abs(pane.dy))):
                 pane = replace(pane, bottom=None) if bar.y0 else replace(pane, top=0)
         return pane
 
