@@ -133,7 +133,7 @@ class Evidence:
                 if (line := stay.views[0].lines[it]).words and one_column(line.box, box, 2 * JITTER)
             ]
             found += [values] * differ(values)
-        return [value for values in found for value in values] if len(found) > 1 else []
+        return list(dict.fromkeys(it for values in found for it in values)) if len(found) > 1 else []
 
     @cached_property
     def comers(self) -> list[tuple[int, Line]]:

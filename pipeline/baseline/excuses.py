@@ -1,7 +1,8 @@
 """Sorts the rows of a masked comparison: what variation pushed about, what it explains, and what counts."""
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pipeline.baseline.evidence import Evidence
@@ -34,9 +35,10 @@ class Excuses:
             return bool(before.varied or after.varied)
         side, other = (before, after) if change.change == "removed" else (after, before)
         where = places(side.view, other.view)
+        if change.box.height < ENTRY_GAP and where.cut(change.box) and change.drift != "severe":
+            return True
         if change.change == "visual":
-            at_an_edge = not side.view.shows(change.box) and change.box.height < ENTRY_GAP
-            return at_an_edge and where.offsets(change.box)[0].dy != 0
+            return False
         words = [at for at in side.view.lines_at(change.box) if side.view.lines[at].words]
         listed = bool(self.evidence.comers) and change.change != "changed"
         gone = all(at in side.out_of_view or (listed and where.holds(at)) for at in words)
@@ -47,6 +49,12 @@ class Excuses:
         gone = change.change == "removed"
         sides = [(before, change.box if gone else change.before_box), (after, None if gone else change.box)]
         lines = [(side, at) for side, box in sides if box for at in side.view.lines_at(box)]
+        if (
+            change.change == "changed"
+            and _without_borders(change.before_text) == _without_borders(change.after_text)
+            and change.before_value == change.after_value
+        ):
+            return "look"
         if change.change != "visual":
             if any(at in side.suspects for side, at in lines):
                 return None
@@ -67,7 +75,15 @@ class Excuses:
             return kind
         from pipeline.baseline.looks import Looks
 
-        return Looks(self.evidence, self.later, self.shot).variation(box)
+        # The field that was filled last still has the focus, and which that is depends on the order.
+        first = places(after.view, self.evidence.partner_stay.views[0])
+        filled = any(
+            side is after and after.view.lines[at].words and not first.holds(at) for side, at in lines
+        )
+        evidence = (
+            replace(self.evidence, final=False) if filled and change.aspect != "state" else self.evidence
+        )
+        return Looks(evidence, self.later, self.shot).variation(box)
 
     def _goes_with(self, change: Change, box: Box, named: Sequence[tuple[Side, int]]) -> Variation | None:
         """The stripes and rules of a list, what it pushes down, and the frame of a line that varies."""
@@ -100,3 +116,8 @@ class Excuses:
         return [
             grown(union(it for it in boxes if band.y0 <= it.y0 < band.y1), ENTRY_GAP, FRAME) for band in bands
         ]
+
+
+def _without_borders(words: str | None) -> object:
+    """The edge of a field beside its label is read now as a bar, now as a space."""
+    return re.sub(r"[|\[\] ]", "", words) if words else object()

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from pipeline.baseline.evidence import Evidence
 from pipeline.baseline.phrases import placeholders, shape
-from pipeline.baseline.places import BAR_PADDING, BAR_ZONE, NUDGE, places
+from pipeline.baseline.places import BAR_PADDING, BAR_ZONE, NUDGE, Places, places
 from pipeline.baseline.template import OPEN_ENDED, Value, fit, rotates
 from pipeline.baseline.views import Line, View, one_column, overlapping
 from pipeline.screens.model import Box
@@ -22,7 +22,7 @@ ENTRY_GAP = 90
 ROW_PADDING = 20
 
 
-def entries(evidence: Evidence, view: View, differing: Sequence[int]) -> set[int]:
+def entries(evidence: Evidence, view: View, other: View, differing: Sequence[int]) -> set[int]:
     """Those of some lines that are entries of such a list."""
     if not evidence.comers:
         return set()
@@ -32,7 +32,7 @@ def entries(evidence: Evidence, view: View, differing: Sequence[int]) -> set[int
     for at in set(differing) - found:
         line = view.lines[at]
         in_row = any(abs(row.y0 + row.y1 - line.box.y0 - line.box.y1) <= line.box.height for row in rows)
-        if (in_row and _in_its_column(evidence, view, at)) or _cut_off(view, line.box, rows):
+        if (in_row and _in_its_column(evidence, view, at)) or _cut_off(places(view, other), line.box, rows):
             found.add(at)
     return found
 
@@ -131,11 +131,12 @@ def _in_its_column(evidence: Evidence, view: View, at: int) -> bool:
     return sum(one_column(it, box, NUDGE) for it in alike) > 1
 
 
-def _cut_off(view: View, box: Box, rows: Sequence[Box]) -> bool:
+def _cut_off(where: Places, box: Box, rows: Sequence[Box]) -> bool:
     """Whether a line is the stump of an entry, at an edge of the screen or of a bar."""
-    at_an_end = not BAR_ZONE * view.size[1] < box.y1 < (1 - BAR_ZONE) * view.size[1]
+    height = where.here.size[1]
+    at_an_end = not BAR_ZONE * height < box.y1 < (1 - BAR_ZONE) * height
     column = [row for row in rows if row.x0 < box.x1 and box.x0 < row.x1]
     if not (at_an_end and any(touches(grown(box, 0, ENTRY_GAP), row) for row in column)):
         return False
     beyond = all(box.y0 > row.y0 for row in column) or all(box.y1 < row.y1 for row in column)
-    return beyond and (not view.shows(box) or any(box.height < row.height - 1 for row in column))
+    return beyond and (where.at_an_end(box) or any(box.height < row.height - 1 for row in column))

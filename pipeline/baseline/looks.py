@@ -29,6 +29,8 @@ SAME = 0.1
 FILLED, EMPTY = 0.5, 0.85
 # So many of each run's screens are searched for the same look.
 NEAREST = 3
+# One dot of a password has more pixels than this.
+SPECK = 6
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Looks:
                     return "look" if evidence.final else "passing"
         for view in self.later[-1:]:
             crop = self._crop(view, box, own)
-            if crop is not None and np.count_nonzero(_differing(own, crop, step) & changed) > enough:
+            if crop is not None and np.count_nonzero(_differing(own, crop, step) & changed) >= SPECK:
                 return "passing"
         return None
 

@@ -92,6 +92,8 @@ class Places:
         nearest = int((across + ROW_WEIGHT * down).argmin())
         # Only what shares a row says how far aside it went.
         found = [Offset(int(self._moves[nearest, 0]) * (down[nearest] == 0), int(self._moves[nearest, 1]))]
+        if self._bar is not None and box.y0 >= self._bar - BAR_PADDING / 2:
+            found.insert(0, STILL)
         for side in (y1 <= box.y0 + JITTER, y0 >= box.y1 - JITTER):
             if side.any():
                 found.append(Offset(0, int(self._moves[side, 1][(2 * across + down)[side].argmin()])))
@@ -113,6 +115,13 @@ class Places:
             )
         bar = still[(still[:, 1] > (1 - BAR_ZONE) * height) & (still[:, 1] >= box.y1), 1]
         return not len(bar) or target.y1 < max(bar.min() - BAR_PADDING, along[:, 3].max(initial=0) + 3)
+
+    def cut(self, box: Box) -> bool:
+        """Whether an edge of the screen, or a bar at its foot, cuts through something that has moved."""
+        return self.at_an_end(box) and any(abs(by.dy) > JITTER for by in self.offsets(box))
+
+    def at_an_end(self, box: Box) -> bool:
+        return not self.here.shows(box) or (self._bar is not None and 0 <= self._bar - box.y1 <= BAR_PADDING)
 
     def instead(self, at: int) -> list[int] | None:
         """The other screen's lines of text in a line's place. None if it does not show the place."""
@@ -148,6 +157,14 @@ class Places:
             if within(line.words, row):
                 return True
         return False
+
+    @cached_property
+    def _bar(self) -> int | None:
+        """Where the lines begin that stay at the foot, beneath all that has moved."""
+        still = np.abs(self._moves[:, 1]) <= JITTER
+        foot = max((1 - BAR_ZONE) * self.here.size[1], self._boxes[~still, 1].max(initial=0))
+        tops = self._boxes[still & (self._boxes[:, 1] > foot), 1]
+        return int(tops.min()) if len(tops) else None
 
     @cached_property
     def _boxes(self) -> Boxes:

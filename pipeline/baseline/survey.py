@@ -37,8 +37,8 @@ def survey(
     after, before = evidence.view, evidence.partner
     come, gone = _differing(after, before), _differing(before, after)
     fresh = {at: kind for at in come if (kind := _expected(evidence, at))}
-    listed_after = lists.entries(evidence, after, come)
-    listed_before = lists.entries(evidence, before, gone)
+    listed_after = lists.entries(evidence, after, before, come)
+    listed_before = lists.entries(evidence, before, after, gone)
     boxes_before = [before.lines[at].box for at in listed_before]
     boxes_after = [after.lines[at].box for at in listed_after]
 
@@ -58,7 +58,11 @@ def survey(
             lost[at] = varying[0] if varying else "passing"
         elif _optional(evidence, at):
             lost[at] = "text" if evidence.final else "passing"
-        elif _shown_again(evidence, at, later) or _fleeting(evidence, at):
+        elif instead and set(instead) <= {*fresh, *listed_after} and differ(evidence.values(before, at)):
+            lost[at] = "text" if evidence.final else "passing"
+        elif _shown_again(evidence, at, later) or _under_the_pointer(evidence, at, instead, earlier):
+            lost[at] = "passing"
+        elif _fleeting(evidence, at, earlier):
             lost[at] = "passing"
         elif lists.pushed_out(before, at, after, boxes_before, boxes_after):
             lost[at] = "list"
@@ -67,19 +71,27 @@ def survey(
             continue
         if at in listed_after or lists.pushed_out(after, at, before, boxes_after, boxes_before):
             fresh[at] = "list"
-        elif _goes(after, at, later):
+        elif _goes(after, at, later) or any(
+            _under_the_pointer(evidence, it, [at], earlier) for it in places(after, before).instead(at) or ()
+        ):
             fresh[at] = "passing"
 
     # What stands in the place of a steady line is a change, whatever it resembles, and so is a new error.
     missing = set(gone) - set(lost)
     suspects = set(come) - set(fresh) | (new_errors & set(come))
     replaced = {it for at in suspects - new_errors for it in places(after, before).instead(at) or ()}
-    suspects |= {it for at in missing for it in places(before, after).instead(at) or ()}
+    out_of_view = _out_of_view(before, missing, after, earlier)
+    for at in missing - out_of_view:
+        # A line that belongs to another of the partner's, as on a fixed bar, only happens to be there.
+        there = places(before, after).instead(at) or ()
+        suspects |= {
+            it for it in there if fresh.get(it) == "list" or at in (places(after, before).instead(it) or [at])
+        }
     missing |= {at for at in replaced if lost.get(at) != "passing" or places(before, after).holds(at)}
     varied_before = {at: kind for at, kind in lost.items() if at not in missing}
     varied_after = {at: kind for at, kind in fresh.items() if at not in suspects}
     return Survey(
-        Side(before, varied_before, frozenset(missing), _out_of_view(before, missing, after, earlier)),
+        Side(before, varied_before, frozenset(missing), out_of_view),
         Side(
             after, varied_after, frozenset(suspects), _out_of_view(after, suspects - new_errors, before, ())
         ),
@@ -89,16 +101,18 @@ def survey(
 def _out_of_view(view: View, lines: set[int], other: View, earlier: Sequence[View]) -> frozenset[int]:
     """Below the foot, or above the top and seen earlier: a line added at the top looks like a scroll too."""
     where = places(view, other)
-    return frozenset(
-        at
-        for at in lines
-        if where.instead(at) is None
-        and (
-            where.offsets(view.lines[at].box)[0].dy > 0
-            or view.lines[at].box.y1 >= view.size[1]
-            or any(places(view, it).holds(at) for it in earlier)
-        )
-    )
+    unseen = [at for at in lines if where.instead(at) is None]
+    below = [at for at in unseen if where.offsets(view.lines[at].box)[0].dy > 0]
+    above = [at for at in lines if any(_scrolled_away(view, at, it, other, at in unseen) for it in earlier)]
+    return frozenset([*below, *above, *(at for at in lines if where.cut(view.lines[at].box))])
+
+
+def _scrolled_away(view: View, at: int, earlier: View, now: View, unseen: bool) -> bool:
+    """The run's own screens tell how far it scrolled better than another night's, whose lists have moved."""
+    if not places(view, earlier).holds(at):
+        return False
+    own, scroll = places(view, earlier).instead(at) or (), places(earlier, now)
+    return unseen or any(scroll.scroll and scroll.instead(it) is None for it in own)
 
 
 def _differing(view: View, other: View) -> list[int]:
@@ -164,20 +178,26 @@ def _shown_again(evidence: Evidence, at: int, later: Sequence[View]) -> bool:
     return False
 
 
-def _fleeting(evidence: Evidence, at: int) -> bool:
-    """Whether the partner's line goes in its own run, and is not known to show in every run."""
+def _under_the_pointer(evidence: Evidence, at: int, instead: Sequence[int], earlier: Sequence[View]) -> bool:
+    """Whether a line that the run has shown whole is now partly hidden, and reads nearly the same."""
+    lines, usual = [evidence.view.lines[it] for it in instead], evidence.partner.lines[at].words
+    near = Indel.normalized_similarity(" ".join(line.words for line in lines), usual) > HALF_READ
+    seen = any(places(evidence.partner, view).holds(at) for view in earlier[-1:])
+    return near and seen and any(line.hidden for line in lines)
+
+
+def _fleeting(evidence: Evidence, at: int, earlier: Sequence[View]) -> bool:
+    """Whether the partner's line goes in its own run, and has been seen or is not in every run."""
     stay, partner = evidence.partner_stay, evidence.partner
     values = [value for value in evidence.values(partner, at) if value.era == evidence.era]
     everywhere = len(values) > 1 and len({shape(value.words) for value in values}) == 1
+    seen = any(places(partner, view).holds(at) for view in earlier)
     came = (
         places(partner, stay.views[0]).instead(at) is not None
         and at not in places(partner, stay.views[0]).same
     )
-    return (
-        (came or len(values) > 1)
-        and not everywhere
-        and _goes(partner, at, stay.views[stay.views.index(partner) + 1 :])
-    )
+    excused = seen or ((came or len(values) > 1) and not everywhere)
+    return excused and _goes(partner, at, stay.views[stay.views.index(partner) + 1 :])
 
 
 def _goes(view: View, at: int, later: Sequence[View]) -> bool:

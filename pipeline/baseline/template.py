@@ -87,6 +87,8 @@ def _fit_one(values: Sequence[Value], base: Sequence[Token], line: Sequence[Toke
             or (not agreed and (own == "date" or (own == "id" and other[0].kind == "id")))
         ):
             kinds.append(own)
+        elif _another_id(base[start:stop], other) and start in counting:
+            kinds.append("id")
         elif other and _reworded(start, stop, rewording):
             kinds.append("text")
         elif in_kind or not _slip(_joined(base[start:stop]), _joined(other)):
@@ -106,6 +108,8 @@ def _varying(values: Sequence[Value], base: Sequence[Token]) -> tuple[set[int], 
         lines = [tokens(value.words) for value in values if value.era == era]
         first = tuple(base) if tuple(base) in lines else lines[-1]
         onto = _aligned(first, base)
+        if len(lines) > 1 and not set.intersection(*({token.stands_for for token in line} for line in lines)):
+            rewording.update(range(2 * len(base) + 1))
         for line in lines:
             for start, stop, other, in_kind in _differences(first, line):
                 if in_kind:
@@ -115,6 +119,11 @@ def _varying(values: Sequence[Value], base: Sequence[Token]) -> tuple[set[int], 
     # A random id is now letters, now digits, now both.
     rewording.update(2 * at + 1 for at in counting if {2 * at, 2 * at + 2} & rewording)
     return counting, rewording
+
+
+def _another_id(old: Sequence[Token], new: Sequence[Token]) -> bool:
+    """A random id may come out as letters alone, or as a word and a number. Its length gives it away."""
+    return [token.kind for token in old] == ["id"] and abs(len(old[0].text) - len(_joined(new))) <= 1
 
 
 def _reworded(start: int, stop: int, rewording: set[int]) -> bool:

@@ -60,11 +60,8 @@ class Screens:
         stay = evidence.partner_stay
         baseline, index = self.baselines[stay.run], self.candidate.indexes[step]
         partner = baseline.indexes[stay.steps[stay.views.index(evidence.partner)]]
-        finding, share = self._finding(tolerance, baseline.step(partner), step), 0.0
-        if finding.diff:
-            share = varied_share(finding.changes, views[step].size)
-            if not leg.well_known and not tolerance.survey.after.suspects and finding.level == "moderate":
-                return self._detour(step, "a page that too few baselines show")
+        finding = self._finding(tolerance, baseline.step(partner), step, leg.well_known)
+        share = varied_share(finding.changes, views[step].size)
         aside = leg.milestone is None and not leg.final
         if aside and finding.level == "none":
             finding = replace(finding, level="minor", reason="a detour")
@@ -72,13 +69,17 @@ class Screens:
         place = Place(milestone=leg.milestone is not None, detour=aside, page=title, varied_share=share)
         return Entry(index, (baseline, partner), finding, place, tolerance)
 
-    def _finding(self, tolerance: Tolerance, partner: Step, step: int) -> Finding:
+    def _finding(self, tolerance: Tolerance, partner: Step, step: int, well_known: bool) -> Finding:
         own = self.candidate.step(self.candidate.indexes[step])
         if partner.blob.blob_id == own.blob.blob_id:
             return Finding("identical")
         if not self.images.may_open(partner, own):
             return Finding("crashed", "moderate", "an image crashed the worker")
-        finding = Finding.of(tolerance.compare(self._rules(step)))
+        diff = tolerance.compare(self._rules(step))
+        if not well_known:
+            # Too few runs show this page to tell which of its pictures and tints vary.
+            diff = replace(diff, changes=tuple(it for it in diff.changes if it.change != "visual"))
+        finding = Finding.of(diff)
         # An embedding sees variation too, so it only adds to a change that counts.
         return replace(finding, severity_counts=finding.level in ("moderate", "severe"))
 

@@ -55,6 +55,8 @@ def test_with_one_run_only_times_dates_and_ids_vary(usual, tonight, kind):
         (["$8.21", "$65.48"], "$NaN", None),
         (["Renews 4 March 2027"] * 2, "Renews 5 March 2027", None),
         (["Part 4x9k2b7"] * 2, "Part 8x1k2b3", None),
+        (["Salt h49m2p", "Salt w7u2h1"], "Salt kskhxg", "id"),
+        (["Salt h49m2p", "Salt w7u2h1"], "Salt not available", None),
         (["Saved 1 minute ago"] * 3, "Saved 2 minutes ago", "time"),
         (["Oak stool", "Tall lamp", "Quiet mat"], "Folding easel", "text"),
         (["Oak stool", "Tall lamp", "Quiet mat"], "undefined", None),
