@@ -250,3 +250,10 @@ def test_a_fixed_footer_changes_along_its_whole_width_through_a_scroll(compare):
     diff = compare(scrolled(0, "Oak lamp", "teal"), scrolled(110, "Steel fan", "purple"))
 
     assert said(diff) == [("visual", None, None), ("changed", "Oak lamp", "Steel fan")]
+
+
+def test_the_first_of_a_row_has_not_left_by_the_side(compare):
+    def row(words):
+        return drawn((10, 10, "Sizes"), *((10 + 110 * n, 60, word) for n, word in enumerate(words)))
+
+    assert said(compare(row(PORTS[:4]), row(PORTS[1:4]))) == [("removed", "Antwerp", None)]

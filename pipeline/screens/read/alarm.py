@@ -76,7 +76,7 @@ def is_error(screen: Screen, box: Box, words: str | None, frame: Frame | None, d
 
 
 def _is_alert(screen: Screen, box: Box, frame: Frame | None, drawn: ElementType) -> bool:
-    """Whether a red ground is there for this line, and is no row of a table, button, headline or site's name."""
+    """Whether a red ground is there for this line, and is no table row, button, headline or site's name."""
     fill = screen.background(box)
     solid = _is(fill, RED, SOLID) and fill.max() > 110
     if frame is None:

@@ -84,7 +84,11 @@ class View:
             return box.x0 + offset.dx < 0 or box.x1 + offset.dx > there.x1
         if offset.still:
             return covered(box, there) < 1 and not (self.longer and box.x1 <= there.x1)
-        return covered(shifted(box, offset), grown(there, -1)) < 1 and not self._replaced(box)
+        # The first of a row has gone, and not slid out of view, if the next stands exactly in its place.
+        closed_up = offset.dx < 0 and any(
+            abs(it.there.x0 - box.x0) <= JITTER + 1 and same_line(it.there, box) for it in self.pairing.moving
+        )
+        return covered(shifted(box, offset), grown(there, -1)) < 1 and not (closed_up or self._replaced(box))
 
     def clipped(self, match: Match) -> bool:
         """Whether a piece is only partly in view where it went."""
