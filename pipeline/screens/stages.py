@@ -87,7 +87,11 @@ def _another_screen(pair: Pair, pairing: Correspondence) -> Outcome | None:
     """Another page, or the same words in another style. Of its elements only new errors are listed."""
     before, after, rows = pair.before, pair.after, Rows(pair.before, pair.after, pair.rules)
     elsewhere = None if pair.stance.same_page else navigation(pairing, before, after, pair.rules)
-    styled = None if pair.resized and not elsewhere else restyle(pairing, before, after)
+    styled = (
+        None
+        if pair.resized and not elsewhere
+        else restyle(pairing, before, after, same_page=pair.stance.same_page)
+    )
     if not (elsewhere or styled):
         return None
     errors = after.errors(pairing.back.unmatched())

@@ -21,8 +21,8 @@ from pipeline.screens.register.correspondence import Correspondence, Match
 
 # Where this share of the lines look as they did, or a header or sidebar does, the style is the same.
 KEPT = 0.35
-# So many short lines of each screen are read to find out.
-SAMPLE = 24
+# So many short lines of each screen are read to find out, if the first few have any word in common.
+SAMPLE, GLANCE = 24, 5
 # It takes so many lines of so many letters, and this share of the fewer, found again in another size.
 MIN_LINES, MIN_LETTERS, RESET = 4, 4, 0.25
 # Lines this alike are one line, whose figures may have changed.
@@ -37,19 +37,25 @@ class Restyle:
     """What only one of the screens says, less its figures. Accepting the style must not hide another text."""
 
 
-def restyle(pairing: Correspondence, before: Page, after: Page) -> Restyle | None:
+def restyle(pairing: Correspondence, before: Page, after: Page, *, same_page: bool) -> Restyle | None:
     kept = sum(match.here.wordlike for match in pairing.matches)
     gone, come = ([it for it in side.unmatched() if it.wordlike] for side in (pairing, pairing.back))
     if min(len(gone), len(come)) < MIN_LINES or kept > KEPT * (kept + min(len(gone), len(come))):
         return None
     screen = after.screen.box
-    stayed = [match.there for match in pairing.matches if match.offset.still and match.here.wordlike]
+    stayed = [match.there for match in pairing.matches if match.here.wordlike]
     if (
         sum(it.y1 < BAR_SHARE * screen.height or it.x1 < BAR_SHARE * screen.width for it in stayed)
         >= MIN_LINES
     ):
         return None
-    old, new = _sample(before, gone), _sample(after, come)
+    first, second = (
+        {word for text in _sample(page, pieces, GLANCE) for word in _words(text) if len(word) >= MIN_LETTERS}
+        for page, pieces in ((before, gone), (after, come))
+    )
+    if not same_page and first.isdisjoint(second):
+        return None
+    old, new = _sample(before, gone, SAMPLE), _sample(after, come, SAMPLE)
     fewer, more = sorted((old, new), key=len)
     lines = {plain(text.words): text for text in more}
     reset = sum(
@@ -61,9 +67,9 @@ def restyle(pairing: Correspondence, before: Page, after: Page) -> Restyle | Non
     return _restyled(before.source.texts(gone), after.source.texts(come))
 
 
-def _sample(page: Page, pieces: list[Box]) -> list[Text]:
+def _sample(page: Page, pieces: list[Box], count: int) -> list[Text]:
     short = sorted((it for it in pieces if it.height <= ONE_LINE), key=lambda it: it.width > 15 * it.height)
-    return [text for text in page.source.texts(short[:SAMPLE]) if len(plain(text.words)) >= MIN_LETTERS]
+    return [text for text in page.source.texts(short[:count]) if len(plain(text.words)) >= MIN_LETTERS]
 
 
 def _resized(a: Box, b: Box) -> bool:

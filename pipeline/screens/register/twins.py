@@ -49,7 +49,8 @@ def _nearest(
     (width, height), size_b = (a[chunk, 2:] - a[chunk, :2]).T[..., None], b[:, 2:] - b[:, :2]
     slack = JITTER + 1 + STRETCH * width
     others = np.flatnonzero((size_b[:, 0] >= (width - slack).min()) & (size_b[:, 0] <= (width + slack).max()))
-    apart = 1 - np.abs(looks_a[chunk] @ looks_b[others].T)
+    # Not `@`, whose threads cost more than so small a product.
+    apart = 1 - np.abs(np.einsum("ik,jk->ij", looks_a[chunk], looks_b[others]))
     i, j = np.nonzero(apart <= 1 - TWIN)
     step = np.abs(b[others[j], :2] - a[chunk[i], :2])
     fits = (np.abs(size_b[others[j], 0] - width[i, 0]) <= slack[i, 0]) & (step[:, 1] < REACH)
