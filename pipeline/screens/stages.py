@@ -18,7 +18,7 @@ from pipeline.screens.explain.reflow import Restyle, restyle, rewrapped, slid_al
 from pipeline.screens.explain.surfaces import dialog_of, uncovered
 from pipeline.screens.explain.wording import wording
 from pipeline.screens.model import Box, Change, ScreenDiff, fingerprint
-from pipeline.screens.noise.model import NoiseModel
+from pipeline.screens.noise.model import PICTURE, NoiseModel
 from pipeline.screens.pair import Pair
 from pipeline.screens.pixels.geometry import JITTER, STILL, covered, grown, shifted
 from pipeline.screens.register.correspondence import Correspondence, Match
@@ -183,7 +183,9 @@ def _explained(
     steps = [offset for offset, _ in pairing.offsets()]
     rigid = all(abs(it.dx) <= 1 and abs(it.dy - steps[0].dy) <= 1 for it in steps)
     rigid &= bool(found.left or found.entered) and all(edit.before and edit.after for edit in edits)
-    settled = unchanged + found.clipped + [Match(piece, piece) for piece in found.entered]
+    # Of a picture that entered, the part that both screens show is still to be compared.
+    uncovered_lines = [Match(it, it) for it in found.entered if view.panes and it.height <= PICTURE]
+    settled = unchanged + found.clipped + uncovered_lines
     regions = new_regions(view, noise, area, settled, rigid=rigid)
     redrawn = read.redrawn + restyled
     if pair.resized:
