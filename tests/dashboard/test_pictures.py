@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pipeline
-from pipeline.dashboard import pictures
+from pipeline.dashboard import pictures, steps
 from pipeline.dashboard.crops import crop
 from tests.compare.archive import inline, record, screen
 from tests.dashboard.browsing import expect, visit
@@ -16,9 +16,9 @@ def copied(out, run="n0"):
     return {f"sha256:{file.stem}" for file in (out / "dashboard/runs" / run).glob("images/*")}
 
 
-def long_trace(folder, steps, cause):
+def long_trace(folder, length, cause):
     """Each of its pictures is 10,000 bytes."""
-    shots = [store(folder / "blobs", screen(str(n)).ljust(10_000, b"\0")) for n in range(2 * steps)]
+    shots = [store(folder / "blobs", screen(str(n)).ljust(10_000, b"\0")) for n in range(2 * length)]
     pairs = [
         {"baseline_blob_id": before, "candidate_blob_id": after, "mime": "image/png", "candidate_index": n}
         for n, (before, after) in enumerate(zip(shots[::2], shots[1::2], strict=True))
@@ -30,14 +30,14 @@ def long_trace(folder, steps, cause):
 
 def test_one_long_trace_stays_under_the_cap_and_keeps_both_sides_of_its_cause(tmp_path, monkeypatch):
     monkeypatch.setattr(pictures, "MAX_PICTURE_BYTES", 65_000)
-    out, shots = long_trace(tmp_path, steps=25, cause=20)
+    out, shots = long_trace(tmp_path, length=25, cause=20)
     pipeline.report(out=out)
     assert copied(out) == {*shots[40:42], *shots[-2:], *shots[:2]}
     assert "holds 6 pictures and leaves out 44" in (out / "dashboard/index.html").read_text()
 
 
 def test_pictures_outlive_their_blobs_and_the_loss_of_both_is_told(tmp_path, cli):
-    out, shots = long_trace(tmp_path, steps=2, cause=0)
+    out, shots = long_trace(tmp_path, length=2, cause=0)
     pipeline.report(out=out)
     shutil.rmtree(tmp_path / "blobs")
     assert cli("report", "--out", out)[0] == 0
@@ -47,7 +47,7 @@ def test_pictures_outlive_their_blobs_and_the_loss_of_both_is_told(tmp_path, cli
     assert code == 5
     assert f"lack 4 pictures, not found in {tmp_path / 'blobs'}" in "".join(said)
     assert "lack 4 pictures" in (out / "dashboard/index.html").read_text()
-    long_trace(tmp_path, steps=2, cause=0)  # The blobs are back, and the first night is now an old one.
+    long_trace(tmp_path, length=2, cause=0)  # The blobs are back, and the first night is now an old one.
     assert cli("report", "--out", out)[0] == 0
     assert copied(out) == set(shots)
 
@@ -83,22 +83,26 @@ def test_inline_screenshots_get_pictures(page, archive):
     expect(page.locator("#stage img")).to_have_count(2)
 
 
-def test_10_000_traces_stay_small_and_every_cap_is_stated(page, tmp_path):
+def test_100_000_findings_in_10_000_traces_stay_small_and_every_cap_is_stated(page, tmp_path):
     def drifted(number):
         pairs = [{"candidate_blob_id": f"sha256:{number * 3 + step:064x}"} for step in range(3)]
         return trace(
-            "moderate", pairs=pairs, changes=[change(str(number))], tags=[("baseline", "n", str(number))]
+            "moderate",
+            pairs=pairs,
+            changes=[change(f"{number}.{n}") for n in range(10)],
+            tags=[("baseline", "n", str(number))],
         )
 
     publish(tmp_path, {f"t{number:04}": drifted(number) for number in range(10_000)})
     pipeline.report(out=tmp_path)
     assert (tmp_path / "dashboard/index.html").stat().st_size < 200_000
     visit(page, tmp_path)
-    expect(page.locator("#agenda")).to_contain_text("9,988 more findings")
-    expect(page.locator("#findings")).to_contain_text("9,950 more are left out")
+    expect(page.locator("#agenda")).to_contain_text("99,880 more findings")
+    expect(page.locator("#findings")).to_contain_text("99,950 more are left out")
     expect(page.locator("#tags")).to_contain_text("20 of 10,000")
-    expect(page.locator("#picture-cap")).to_contain_text(f"leaves out {20_001 - pictures.MAX_PICTURES:,}")
-    for name, text in (("t6000", "Step 3 of 3"), ("t9000", "Its steps are left out")):
+    wanted = 3 * steps.MAX_CHANGES // 10  # Three pictures and ten changes in each trace that has a strip.
+    expect(page.locator("#picture-cap")).to_contain_text(f"leaves out {wanted - pictures.MAX_PICTURES:,}")
+    for name, text in (("t3000", "Step 3 of 3"), ("t9000", "Its steps are left out")):
         visit(page, tmp_path, f"trace.html#trace={name}", "n0")
         expect(page.locator("main")).to_contain_text(text)
 
