@@ -35,7 +35,12 @@ class Excuses:
             return bool(before.varied or after.varied)
         side, other = (before, after) if change.change == "removed" else (after, before)
         where = places(side.view, other.view)
-        if change.box.height < ENTRY_GAP and where.cut(change.box) and change.drift != "severe":
+        in_a_list = where.at_an_end(change.box) and any(touches(change.box, it) for it in self._lists)
+        if (
+            change.box.height < ENTRY_GAP
+            and (in_a_list or where.cut(change.box))
+            and change.drift != "severe"
+        ):
             return True
         if change.change == "visual":
             return False

@@ -118,7 +118,9 @@ class Places:
 
     def cut(self, box: Box) -> bool:
         """Whether an edge of the screen, or a bar at its foot, cuts through something that has moved."""
-        return self.at_an_end(box) and any(abs(by.dy) > JITTER for by in self.offsets(box))
+        moved = self._boxes[np.abs(self._moves[:, 1]) > JITTER]
+        near = (np.abs(moved[:, 1] - box.y0) <= NUDGE).any()
+        return self.at_an_end(box) and bool(near or any(abs(by.dy) > JITTER for by in self.offsets(box)))
 
     def at_an_end(self, box: Box) -> bool:
         return not self.here.shows(box) or (self._bar is not None and 0 <= self._bar - box.y1 <= BAR_PADDING)

@@ -1,7 +1,7 @@
 """The pages that every good run passes, in order, and where another run leaves them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import groupby, pairwise
 
@@ -12,6 +12,9 @@ from pipeline.baseline.states import Run
 
 # Among equally long matches, work done on a page decides, then an unbroken start, then the later visit.
 _WORK, _EARLY_MILESTONE, _LATE_VISIT = 1e-3, 1e-7, 1e-11
+
+# From which page, to which.
+Excursion = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,9 @@ def visits(run: Run, pages: Sequence[int | None]) -> list[Visit]:
 
 
 def milestones(runs: Sequence[Sequence[Visit]]) -> list[int]:
-    if len(runs) == 1:
-        return [visit.page for visit in _without_excursions(runs[0])]
+    """A look at a page and straight back is one only if several runs, and all, take it from the same page."""
+    everyones = set.intersection(*(_direct(run, set())[1] for run in runs)) if len(runs) > 1 else set()
+    runs = [_direct(run, everyones)[0] for run in runs]
     ending = {run[-1].page for run in runs}
     ways = [run[:-1] for run in runs] if len(ending) == 1 else runs
     common = reduce(
@@ -66,14 +70,18 @@ def stays(pages: Sequence[int], way: Sequence[Visit]) -> dict[int, list[int]]:
     return found
 
 
-def _without_excursions(way: Sequence[Visit]) -> list[Visit]:
-    """One run cannot show which of its pages matter. A look at a page and straight back seldom does."""
+def _direct(way: Sequence[Visit], needed: set[Excursion]) -> tuple[list[Visit], set[Excursion]]:
+    """The way without its excursions, but for those needed, and the excursions that were left out."""
     kept: list[Visit] = []
+    left_out: set[Excursion] = set()
     for visit in way:
-        if len(kept) > 1 and kept[-2].page == visit.page and not kept[-1].worked:
+        back = len(kept) > 1 and kept[-2].page == visit.page and not kept[-1].worked
+        if back and (excursion := (visit.page, kept[-1].page)) not in needed:
+            left_out.add(excursion)
+            visit = replace(visit, worked=visit.worked or kept[-2].worked)
             del kept[-2:]
         kept.append(visit)
-    return kept
+    return kept, left_out
 
 
 def _matched(pages: Sequence[int], way: Sequence[Visit]) -> dict[int, int]:

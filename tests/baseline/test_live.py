@@ -240,6 +240,19 @@ def test_one_baselines_own_detour_is_no_milestone(night):
     assert night(usual(0), [[orders(0), helping(0), *usual(0)]]).trace["drift"] == "none"
 
 
+def test_a_detour_that_every_baseline_takes_somewhere_is_no_milestone(night):
+    early, late = usual(0), usual(1)
+    baselines = [[early[0], helping(0), *early], [*late[:2], helping(1), *late[1:]]]
+
+    assert night(usual(2), baselines).verdict == ("none", "same", "same", None)
+
+
+def test_an_excursion_that_every_baseline_makes_alike_is_one(night):
+    baselines = [[orders(number), helping(number), *usual(number)] for number in range(3)]
+
+    assert night(usual(3), baselines).verdict == ("severe", "same", "diverged", "agent")
+
+
 def test_a_page_that_one_baseline_visits_is_held_where_it_holds_still(night):
     baselines = [[orders(0), helping(0), *usual(0)], usual(1), usual(2)]
     reworded = helping(TONIGHT).saying("electric", "withdrawn")
