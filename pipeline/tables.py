@@ -131,7 +131,7 @@ PAIRS = Table(
             TEXT,
             "What the pair's own `fingerprint` names: `navigation`, `blank`, `unmatched`, `unmatched_trace`, "
             "`resized`, `moved`, `missed_milestone`, `ended_elsewhere`, `loop`, `other_value`, "
-            "`other_answer`, `failed` or `records`.",
+            "`other_action`, `other_answer`, `failed` or `records`.",
         ),
         Column("reference_blob_id", TEXT, "The accepted screen that the step was compared with, if any."),
         Column("baseline_run", TEXT, "The baseline run that this step's partner is from."),

@@ -61,6 +61,8 @@ def test_the_demo_ends_in_a_red_night_with_both_causes(tmp_path):
     done = subprocess.run(["sh", script, tmp_path], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stdout.splitlines()[-1] == str(tmp_path / "dashboard/index.html")
+    green = "select distinct drift from traces where run_id <> 'night-6'"
+    assert set(pipeline.query(green, out=tmp_path)["drift"].to_pylist()) == {"none", "minor"}
     flagged = "select trace, cause from traces where run_id = 'night-6' and drift in ('moderate', 'severe')"
     assert {row["trace"]: row["cause"] for row in pipeline.query(flagged, out=tmp_path).to_pylist()} == {
         "catalog/grinder_price": "site",

@@ -25,6 +25,7 @@ class Typed(NamedTuple):
 
     step: int
     text: str
+    field: str
 
 
 def typed(trace: Trace) -> list[Typed]:
@@ -32,31 +33,62 @@ def typed(trace: Trace) -> list[Typed]:
     left: dict[object, Typed] = {}
     for number, (step, action) in enumerate(trace.actions):
         for target, text in _typing(action):
-            left[target or number] = Typed(step, text)
+            left[target or number] = Typed(step, text, target)
     return sorted(left.values())
 
 
 def other_value(baselines: Sequence[Trace], candidate: Trace) -> tuple[str, Typed] | None:
     """A value that every baseline typed and the candidate did not, with what it typed instead."""
-    usual = [{timeless(it.text): it.text for it in typed(trace)} for trace in baselines]
-    own = typed(candidate)
+    usual, own = [typed(trace) for trace in baselines], typed(candidate)
     texts = [it.text for it in own]
-    joined = {timeless(it) for at in range(len(own)) for it in accumulate(texts[at : at + MAX_PARTS])}
-    missing = [
-        text for key, text in usual[-1].items() if key not in joined and all(key in it for it in usual)
-    ]
-    new = [it for it in own if not any(timeless(it.text) in known for known in usual)]
-    return (missing[0], new[-1]) if missing and new else None
+    joined = [it for at in range(len(own)) for it in accumulate(texts[at : at + MAX_PARTS])]
+    for value in usual[-1]:
+        # A date that several runs agree on is held. One run's may be that day's.
+        agreed = len(usual) > 1 and all(value.text in [it.text for it in run] for run in usual)
+        form = as_written if agreed else timeless
+        if not all(form(value.text) in [form(it.text) for it in run] for run in usual):
+            continue
+        in_its_field = [it for it in own if it.field and it.field == value.field]
+        if in_its_field and form(value.text) not in map(
+            form, joined if len(own) > len(usual[-1]) else [in_its_field[0].text]
+        ):
+            return value.text, in_its_field[0]
+        new = [
+            it for it in own if not any(form(it.text) == form(known.text) for run in usual for known in run)
+        ]
+        if new and form(value.text) not in map(form, joined):
+            return value.text, new[-1]
+    return None
 
 
-def other_answer(baselines: Sequence[Trace], candidate: Trace) -> bool:
-    """Baselines that agree to the letter are held to it. A model that words it anew is held to its sense."""
-    answers = [trace.answer for trace in baselines if trace.answer]
-    if len(answers) < len(baselines) or not all(_same_sense(a, b) for a, b in combinations(answers, 2)):
+def other_answer(eras: Sequence[Sequence[Trace]], candidate: Trace) -> bool:
+    """The last era is the newest. Runs that agree to the letter are held to it, and others to their sense."""
+    answers = [trace.answer for trace in eras[-1] if trace.answer]
+    if len(answers) < len(eras[-1]) or not all(_same_sense(a, b) for a, b in combinations(answers, 2)):
         return False
-    if len(answers) > 1 and len(set(map(timeless, answers))) == 1:
-        return timeless(candidate.answer or "") != timeless(answers[0])
+    # A new era starts with one run, and an older one knows how steadily this agent words its answer.
+    told = next(([it.answer or "" for it in era] for era in reversed(eras) if len(era) > 1), [])
+    for form in (as_written, timeless):
+        if len(set(map(form, told))) == 1:
+            return form(candidate.answer or "") != form(answers[-1])
     return not any(_same_sense(answer, candidate.answer or "") for answer in answers)
+
+
+def missing_last_action(baselines: Sequence[Trace], candidate: Trace) -> Action | None:
+    """What several baselines all did last, with no screenshot to show for it, if the candidate did not."""
+    usual = {trace.final_action for trace in baselines}
+    if len(baselines) < 2 or len(usual) > 1 or any(trace.answer for trace in baselines):
+        return None
+    action = usual.pop()
+    return (
+        None
+        if action in [it for step, it in candidate.actions if step >= len(candidate.blobs) - 1]
+        else action
+    )
+
+
+def as_written(text: str) -> str:
+    return " ".join(text.split()).rstrip(".")
 
 
 def _same_sense(a: str, b: str) -> bool:

@@ -20,9 +20,9 @@ _FIELDS = ("input", "select")
 
 
 def by_the_agent(
-    tolerance: Tolerance, changes: Sequence[Change], visit: Sequence[View], texts: Sequence[str]
+    tolerance: Tolerance, changes: Sequence[Change], visit: Sequence[View], texts: Sequence[str] | None
 ) -> bool:
-    """Whether all the words that count were typed on this visit. `texts` are what actions typed."""
+    """Whether all the words that count were typed on this visit. `texts` are what actions typed, if any."""
     before, after = tolerance.survey.before, tolerance.survey.after
     counted = [it for it in changes if it.drift == "moderate" and it.change != "visual"]
     sides = (
@@ -32,17 +32,19 @@ def by_the_agent(
     for side, views, boxes in sides:
         if lines := [at for at in side.suspects if any(touches(side.view.lines[at].box, it) for it in boxes)]:
             # With no action to go by, a line that is missing was typed only if it stood in a field.
-            fields = texts or side is after or all(side.view.lines[at].type in _FIELDS for at in lines)
+            fields = (
+                texts is not None or side is after or all(side.view.lines[at].type in _FIELDS for at in lines)
+            )
             return bool(fields) and all(_typed(side.view, at, views, texts) for at in lines)
     return False
 
 
-def _typed(view: View, at: int, visit: Sequence[View], texts: Sequence[str]) -> bool:
+def _typed(view: View, at: int, visit: Sequence[View], texts: Sequence[str] | None) -> bool:
     line = view.lines[at]
     for earlier, screen in reversed(list(pairwise(visit[: visit.index(view) + 1]))):
         where = places(view, earlier)
         if not where.holds(at) and where.instead(at) is not None:
-            if texts:
+            if texts is not None:
                 return any(_shows(spelling(line.words), spelling(text)) for text in texts)
             step = places(screen, earlier)
             came = [it for it in screen.texts if it not in step.same and step.instead(it) is not None]

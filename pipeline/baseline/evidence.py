@@ -157,8 +157,9 @@ class Evidence:
 
     def _nearness(self, other: View) -> float:
         where = places(self.view, other)
-        alike = sum(self.view.lines[a].look == other.lines[b].look for a, b in where.same.items())
-        return (len(where.same) + alike - bool(where.scroll)) / (len(self.view.lines) + len(other.lines) + 1)
+        looks = sum(self.view.lines[a].look == other.lines[b].look for a, b in where.same.items())
+        shared = len(where.alike) + looks - bool(where.scroll)
+        return shared / (len(self.view.lines) + len(other.lines) + 1)
 
 
 def whole_line(view: View, at: int, other: View) -> str:

@@ -1,7 +1,7 @@
 """What several good runs of one trace show to be normal, and another run laid along it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +9,11 @@ from itertools import pairwise
 
 from pipeline.baseline import route
 from pipeline.baseline.evidence import Stay
+from pipeline.baseline.phrases import shape, timeless
 from pipeline.baseline.places import places
 from pipeline.baseline.route import Visit
 from pipeline.baseline.states import Run, States
+from pipeline.baseline.template import Value, fit
 from pipeline.baseline.views import View
 
 # Where a milestone is due, a page that no baseline shows is taken for it at this likeness.
@@ -75,9 +77,8 @@ class Normal:
             ]
             optional |= set.union(*seen) - set.intersection(*seen)
         ways = [self.ways[run] for run in self.newest]
-        return route.milestones(
-            [[*(it for it in way[:-1] if it.page not in optional), way[-1]] for way in ways]
-        )
+        direct = [[*(it for it in way[:-1] if it.page not in optional), way[-1]] for way in ways]
+        return route.milestones(direct, [way for at, way in enumerate(self.ways) if at not in self.newest])
 
     @cached_property
     def _passed(self) -> list[dict[int, list[int]]]:
@@ -122,9 +123,14 @@ class Normal:
         return self.states.title(stay.views[0])
 
     def new_errors(self, view: View) -> set[int]:
-        shapes, looks = self._errors
-        errors = (at for at in view.texts if view.lines[at].type == "error")
-        return {at for at in errors if view.shapes[at] not in shapes and view.lines[at].look not in looks}
+        """A known error is held to its numbers, unless the baselines differ in them."""
+        found = set()
+        for at in (at for at in view.texts if view.lines[at].type == "error"):
+            line, known = view.lines[at], self._errors.get(view.shapes[at], [])
+            seen = line.look in self._looks or any(view.keys[at] == timeless(it.words) for it in known)
+            if not seen and not fit(known, line.words):
+                found.add(at)
+        return found
 
     def restyled(self, view: View) -> bool:
         """Whether a screen says what the baselines' screens say, and looks like none of them."""
@@ -208,14 +214,17 @@ class Normal:
         return Stay(run, self.runs[run].era, steps, [self.runs[run].views[step] for step in steps])
 
     @cached_property
-    def _errors(self) -> tuple[set[str], set[int]]:
-        views = [view for run in self.newest for view in self.runs[run].views]
-        errors = [(view, at) for view in views for at in view.texts if view.lines[at].type == "error"]
-        return {view.shapes[at] for view, at in errors}, {line.look for view in views for line in view.lines}
+    def _errors(self) -> dict[str, list[Value]]:
+        """By shape."""
+        lines = [line for run in self.newest for view in self.runs[run].views for line in view.lines]
+        found = defaultdict(list)
+        for words in {line.words for line in lines if line.type == "error"}:
+            found[shape(words)].append(Value(0, words))
+        return {form: sorted(values) for form, values in found.items()}
 
     @cached_property
     def _looks(self) -> set[int]:
-        return {line.look for run in self.runs for view in run.views for line in view.lines}
+        return {line.look for run in self.newest for view in self.runs[run].views for line in view.lines}
 
     @cached_property
     def _words(self) -> set[str]:

@@ -21,6 +21,8 @@ ROW_WEIGHT = 6
 BAR_ZONE, BAR_PADDING = 0.2, 20
 # Fewer lines that move alike are chance.
 SCROLL_LINES = 3
+# A dialog dims a page, and a spinner pales it, by this many grey levels behind this share of its lines.
+VEIL, VEILED_SHARE = 24, 0.6
 # A line this much like another is that line reworded, and beats one that only stands nearer.
 REWORDED = 0.5
 # The pairs among the screens of a few pages, in five baselines and a candidate.
@@ -76,6 +78,12 @@ class Places:
         """The vertical offset that most of what moved shares."""
         steps = Counter(dy for dy in self._moves[:, 1].tolist() if abs(dy) > JITTER).most_common(1)
         return int(steps[0][0]) if steps and steps[0][1] >= SCROLL_LINES else 0
+
+    @cached_property
+    def veiled(self) -> bool:
+        """Whether something dims or pales one of the two screens."""
+        steps = [abs(self.here.lines[a].shade - self.there.lines[b].shade) for a, b in self.same.items()]
+        return sum(step > VEIL for step in steps) > VEILED_SHARE * len(steps)
 
     def offsets(self, box: Box) -> list[Offset]:
         """How a box would have moved with the nearest anchor, and with those above and below it."""

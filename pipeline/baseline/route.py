@@ -39,9 +39,10 @@ def visits(run: Run, pages: Sequence[int | None]) -> list[Visit]:
     return found
 
 
-def milestones(runs: Sequence[Sequence[Visit]]) -> list[int]:
+def milestones(runs: Sequence[Sequence[Visit]], older: Sequence[Sequence[Visit]] = ()) -> list[int]:
     """A look at a page and straight back is one only if several runs, and all, take it from the same page."""
-    everyones = set.intersection(*(_direct(run, set())[1] for run in runs)) if len(runs) > 1 else set()
+    voters = runs if len(runs) > 1 else [*older, *runs]
+    everyones = set.intersection(*(_direct(run, set())[1] for run in voters)) if len(voters) > 1 else set()
     runs = [_direct(run, everyones)[0] for run in runs]
     ending = {run[-1].page for run in runs}
     ways = [run[:-1] for run in runs] if len(ending) == 1 else runs

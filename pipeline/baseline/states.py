@@ -28,7 +28,7 @@ WEIGHED_SCREENS = 100
 LINE_HEIGHT, HEADING_WEIGHT = 15, 3.0
 # Another path is a sign of another page, and no proof: an id or a slug may be part of it.
 OTHER_PATH = 0.7
-# A screen with under this share of its run's usual text is still loading.
+# A screen with under this share of its run's usual text may be still loading.
 LOADING = 0.15
 # Fewer letters name nothing.
 TITLE_LETTERS = 4
@@ -51,6 +51,9 @@ class States:
     def __init__(self, runs: Sequence[Run]) -> None:
         self._runs = runs
         self._weights = _weights(runs)
+        # What every run shows on a screen of few words is a short page, such as a question to confirm.
+        short = ([lines for lines in _sparse(run).values() if len(lines) > 1] for run in runs)
+        self._short_pages = set.intersection(*(set().union(*screens) for screens in short))
         self._screens = [(view, url) for run in runs for view, url in zip(run.views, run.urls, strict=True)]
         self._owners: dict[str, list[int]] = {}
         vectors = [self._vector(view) for view, _ in self._screens]
@@ -125,10 +128,10 @@ class States:
 
     def _stretches(self, run: Run) -> list[list[int]]:
         """The run's screens but those that are loading, each with those that only scroll it."""
-        usual = median(len(view.texts) for view in run.views)
+        sparse = _sparse(run)
         stretches: list[list[int]] = []
         for at, view in enumerate(run.views):
-            if len(view.texts) < LOADING * usual and at < len(run.views) - 1:
+            if at in sparse and not sparse[at] & self._short_pages:
                 continue
             if stretches and self._scrolled(run.views[stretches[-1][-1]], view) >= NEAR_COPY:
                 stretches[-1].append(at)
@@ -150,6 +153,16 @@ class States:
         unseen = UNSTEADY_WEIGHT if len(self._runs) > 1 else 1.0
         sizes = _sizes(view, range(len(view.lines)) if lines is None else lines)
         return {key: self._weights.get(key, unseen * size) for key, size in sizes.items()}
+
+
+def _sparse(run: Run) -> dict[int, set[str]]:
+    """The screens with few words, but for the last, each with the lines that the next screen lacks."""
+    usual = median(len(view.texts) for view in run.views)
+    return {
+        at: set(view.shapes) - set(following.shapes) - {""}
+        for at, (view, following) in enumerate(pairwise(run.views))
+        if len(view.texts) < LOADING * usual
+    }
 
 
 def _sizes(view: View, lines: Sequence[int]) -> Weights:

@@ -9,7 +9,7 @@ from pipeline.baseline import lists
 from pipeline.baseline.evidence import HALF_READ, Evidence, whole_line
 from pipeline.baseline.phrases import shape, spelling
 from pipeline.baseline.places import places
-from pipeline.baseline.template import OPEN_ENDED, Variation, differ, fit
+from pipeline.baseline.template import OPEN_ENDED, Value, Variation, differ, fit
 from pipeline.baseline.views import View
 
 
@@ -56,13 +56,15 @@ def survey(
             lost[at] = varying[0]
         elif places(before, after).holds(at):
             lost[at] = varying[0] if varying else "passing"
-        elif _optional(evidence, at):
+        elif _optional(evidence, at) or (
+            instead and set(instead) <= {*fresh, *listed_after} and _reworded(evidence, at)
+        ):
             lost[at] = "text" if evidence.final else "passing"
-        elif instead and set(instead) <= {*fresh, *listed_after} and differ(evidence.values(before, at)):
-            lost[at] = "text" if evidence.final else "passing"
-        elif _shown_again(evidence, at, later) or _under_the_pointer(evidence, at, instead, earlier):
-            lost[at] = "passing"
-        elif _fleeting(evidence, at, earlier):
+        elif (
+            _shown(evidence, before, at, later)
+            or _under_the_pointer(evidence, at, instead, earlier)
+            or _fleeting(evidence, at, earlier)
+        ):
             lost[at] = "passing"
         elif lists.pushed_out(before, at, after, boxes_before, boxes_after):
             lost[at] = "list"
@@ -71,7 +73,7 @@ def survey(
             continue
         if at in listed_after or lists.pushed_out(after, at, before, boxes_after, boxes_before):
             fresh[at] = "list"
-        elif _goes(after, at, later) or any(
+        elif (_goes(after, at, later) and not _displaces(evidence, at, [*earlier, after, *later])) or any(
             _under_the_pointer(evidence, it, [at], earlier) for it in places(after, before).instead(at) or ()
         ):
             fresh[at] = "passing"
@@ -159,14 +161,30 @@ def _optional(evidence: Evidence, at: int) -> bool:
     return any(a.era == b.era and a.words and not b.words for a in values for b in values)
 
 
+def _reworded(evidence: Evidence, at: int) -> bool:
+    """Whether some run has other words in the place of the partner's line, and not just other numbers."""
+    return differ([Value(era, shape(words)) for era, words in evidence.values(evidence.partner, at)])
+
+
+def _displaces(evidence: Evidence, at: int, visit: Sequence[View]) -> bool:
+    """Whether a line stands where every run shows another at some time, and this visit never does."""
+    for screen in evidence.partner_stay.views:
+        for line in places(evidence.view, screen).instead(at) or ():
+            values = [value.words for value in evidence.values(screen, line) if value.era == evidence.era]
+            steady = len(values) > 1 and set(values) == {screen.lines[line].words}
+            if steady and not _shown(evidence, screen, line, visit):
+                return True
+    return False
+
+
 def _has_siblings(view: View, at: int, other: View) -> bool:
     """Whether the other screen still has an entry of a line's kind. A list that was never empty must."""
     return view.shapes[at] in other.shapes
 
 
-def _shown_again(evidence: Evidence, at: int, later: Sequence[View]) -> bool:
-    partner = evidence.partner
-    for view in later:
+def _shown(evidence: Evidence, partner: View, at: int, views: Sequence[View]) -> bool:
+    """Whether any of the candidate's screens has a baseline's line, or its variation."""
+    for view in views:
         if places(partner, view).holds(at):
             return True
         if found := places(partner, view).instead(at):
@@ -203,6 +221,7 @@ def _fleeting(evidence: Evidence, at: int, earlier: Sequence[View]) -> bool:
 def _goes(view: View, at: int, later: Sequence[View]) -> bool:
     """Whether the last later screen that shows a line's place has something else there."""
     for other in reversed(later):
-        if places(view, other).instead(at) is not None:
+        # What a dialog covers has not gone.
+        if places(view, other).instead(at) is not None and not places(view, other).veiled:
             return not (at in places(view, other).same or places(view, other).holds(at))
     return False

@@ -30,7 +30,9 @@ class _Difference(NamedTuple):
 OPEN_ENDED = 3
 # In rotating text, a word may be common to all runs by chance. Words times wordings must reach this.
 BEYOND_CHANCE = 4
-# OCR drops or swaps a letter now and then, and a count of one takes a singular. Shorter words are held.
+# The letters that OCR takes for one another. Any other difference in a word is a change.
+_CONFUSED = {frozenset(pair) for pair in ("oq", "jl", "ag", "gq", "ce", "vy", "ao", "hn", "bh", "ft", "lt")}
+# Shorter words are held even to those.
 SLIP_LETTERS = 4
 
 
@@ -160,7 +162,9 @@ def _joined(line: Sequence[Token]) -> str:
 
 
 def _slip(a: str, b: str) -> bool:
+    """Whether two words are one, read otherwise or in the plural."""
     short, long = sorted((a, b), key=len)
     if a == b or (short and long in (f"{short}s", f"{short}es", f"{short[:-1]}les")):
         return True
-    return len(short) >= SLIP_LETTERS and (a + b).isalpha() and Levenshtein.distance(a, b) == 1
+    slips = [frozenset(pair) for pair in zip(a, b, strict=False) if pair[0] != pair[1]]
+    return len(a) == len(b) >= SLIP_LETTERS and len(slips) == 1 and slips[0] in _CONFUSED

@@ -21,8 +21,6 @@ from pipeline.screens.model import VARIES, Box, Change, ScreenDiff, Stance
 from pipeline.screens.pixels.geometry import JITTER, grown, touches
 from pipeline.settings import IgnoreRule
 
-# A dialog dims a page, and a spinner pales it, by this many grey levels behind this share of its lines.
-VEIL, VEILED_SHARE = 24, 0.6
 _PRICE = re.compile("[$€£¥₹₩₽]")
 
 
@@ -70,7 +68,7 @@ class Tolerance:
     def veiled(self) -> bool:
         """Whether a dialog or a spinner lies over the page, and has gone by the end of the visit."""
         view, partner = self.evidence.view, self.evidence.partner
-        return bool(self.later) and _reshaded(view, partner) and _reshaded(view, self.later[-1])
+        return bool(self.later) and places(view, partner).veiled and places(view, self.later[-1]).veiled
 
     @cached_property
     def seen_earlier(self) -> bool:
@@ -120,9 +118,3 @@ def _by_its_words(change: Change) -> Variation | None:
 
 def _masks(side: Side) -> tuple[Box, ...]:
     return tuple(grown(side.view.lines[at].box, JITTER) for at in sorted(side.varied))
-
-
-def _reshaded(view: View, other: View) -> bool:
-    same = places(view, other).same
-    shifted_shades = sum(abs(view.lines[a].shade - other.lines[b].shade) > VEIL for a, b in same.items())
-    return shifted_shades > VEILED_SHARE * len(same)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from pipeline.agentlog.reader import Trace
 from pipeline.baseline import deeds
 from pipeline.baseline.entered import by_the_agent
 from pipeline.baseline.normal import Course, Normal
-from pipeline.baseline.phrases import timeless, within
+from pipeline.baseline.phrases import within
 from pipeline.compare.departures import Departures
 from pipeline.compare.entries import Entry, Whole, quoted
 from pipeline.compare.recordings import Recording
@@ -32,15 +33,19 @@ class Conduct:
             self._values_in_actions(screens)
         absent = Departures(self.key, self.baselines, self.candidate, self.normal, self.course).found(screens)
         trace = self.candidate.trace
+        eras = [[it.trace for it in era] for _, era in groupby(self.baselines, lambda it: it.file.era)]
         if self.course.ended_as_usual and (loop := self.normal.loop(self.course)):
             title = self.normal.states.title(self.candidate.run.views[loop.visit.steps[0]])
             screens[loop.visit.steps[0]].mark(
                 self._deed("loop", "moderate", f"went round in circles at {quoted(title)}")
             )
-        if self.course.ended_as_usual and deeds.other_answer(self._newest, trace):
+        if self.course.ended_as_usual and deeds.other_answer(eras, trace):
             answer = f"answered {quoted(trace.answer)}" if trace.answer else "gave no answer"
             reason = f"{answer}, not {quoted(self._newest[-1].answer)}"
             screens[-1].mark(self._deed("other_answer", "moderate", reason, trace.answer or ""))
+        if self.course.ended_as_usual and (action := deeds.missing_last_action(self._newest, trace)):
+            own = trace.final_action.words if trace.final_action else ""
+            screens[-1].mark(self._deed("other_action", "moderate", f"did not end with {action.words}", own))
         if trace.success is False and {it.success for it in self._newest} - {None} == {True}:
             screens[-1].mark(self._deed("failed", "severe", "recorded a failure"))
         entries = [entry for _, entry in sorted([*absent, *enumerate(screens)], key=lambda it: it[0])]
@@ -49,13 +54,14 @@ class Conduct:
 
     def _values_on_screens(self, screens: Sequence[Entry]) -> bool:
         texts = [it.text for trace in (*self._newest, self.candidate.trace) for it in deeds.typed(trace)]
+        known = texts if self.candidate.trace.actions else None
         found = False
         for leg in self.course.legs:
             views = [self.candidate.run.views[step] for step in leg.visit.steps]
             for entry in (
                 screens[step] for step in leg.visit.steps if screens[step].finding.level == "moderate"
             ):
-                if entry.tolerance and by_the_agent(entry.tolerance, entry.finding.changes, views, texts):
+                if entry.tolerance and by_the_agent(entry.tolerance, entry.finding.changes, views, known):
                     entry.place = replace(entry.place, blame="agent", lead="the agent typed another value")
                     found = True
         return found
@@ -76,7 +82,12 @@ class Conduct:
 
     def _deed(self, kind: str, level: Level, reason: str, words: str = "") -> Whole:
         return Whole(
-            kind, level, reason, fingerprint(kind, self.key, timeless(words)), "agent", f"the agent {reason}"
+            kind,
+            level,
+            reason,
+            fingerprint(kind, self.key, deeds.as_written(words)),
+            "agent",
+            f"the agent {reason}",
         )
 
     @cached_property

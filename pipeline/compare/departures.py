@@ -63,11 +63,9 @@ class Departures:
             else:
                 lead = "the agent skipped"
             reason, lead = f"never reached {quoted(title)}", f"{lead} {quoted(title)}"
-            whole = (
-                self._elsewhere(title, reason, blame, lead)
-                if at_the_end
-                else self._miss(title, reason, blame, lead)
-            )
+            # Named by all that was missed, so that accepting one skipped page does not accept two.
+            missed = " ".join(self.normal.title(self.normal.stays[milestone][-1]) for milestone in gap)
+            whole = (self._elsewhere if at_the_end else self._miss)(missed, reason, blame, lead)
             if at_the_end:
                 screens[-1].mark(whole)
             yield from ((stop, self._row(self.normal.stays[milestone][-1], -1, whole)) for milestone in gap)

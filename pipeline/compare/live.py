@@ -1,5 +1,6 @@
 """Live mode: a run against what several good runs show to be normal."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -20,6 +21,8 @@ from pipeline.compare.live_steps import Screens
 from pipeline.compare.recordings import Recording, recording, teachers
 from pipeline.screens.engine import Engine
 from pipeline.settings import Settings
+
+_EMPTY = "sha256:" + hashlib.sha256().hexdigest()
 
 
 @lru_cache(maxsize=4)
@@ -103,7 +106,11 @@ def _other_blobs(
         ids = [it.step(index).blob.blob_id for it, index in usual]
         baseline, index = usual[ids.index(own.blob.blob_id) if own.blob.blob_id in ids else -1]
         finding = compare_steps(baseline.step(index), own, images, engine, ())
-        if len(set(ids)) == len(ids) > 1 and baseline.step(index).blob.mime == own.blob.mime:
+        if (
+            len(set(ids)) == len(ids) > 1
+            and own.blob.blob_id != _EMPTY
+            and baseline.step(index).blob.mime == own.blob.mime
+        ):
             finding = Finding("not_image", reason="other bytes, as in every baseline", severity_counts=False)
         entries.append(Entry(at, (baseline, index), finding, Place()))
     last = baselines[-1]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from time import perf_counter
 
 import pyarrow as pa
+from msgspec.structs import replace
 
 from pipeline.agentlog.pairing import TracePair
 from pipeline.agentlog.problems import Problem
@@ -100,7 +101,10 @@ def compare_traces(
                 step = Step(after, after.blobs[index]) if after and index is not None else None
                 place = index if judged.partners is None else None
                 where = _sighting(pair.key, place, step, images, engine, settings)
-                judged.findings[row] = decided(finding, decisions, where)
+                judged.findings[row] = left = decided(finding, decisions, where)
+                if row in judged.places and (left.ignored_by or left.fingerprint != finding.fingerprint):
+                    # What was accepted is no longer the cause of whatever else counts on that screen.
+                    judged.places[row] = replace(judged.places[row], blame=None, lead=None)
         if after and any(finding.diff and finding.diff.unreadable for finding in judged.findings.values()):
             after.problems.append(_UNREAD_SCRIPT)
         rows.add(pair, status, (before, after), older, judged)

@@ -315,3 +315,76 @@ def test_exact_mode_takes_the_newest_baseline_and_says_how_it_ended(archive):
         (1, "elsewhere", "diverged", "agent", 4)
     ]
     assert set(pick(result.pairs, "baseline_run")) == {str(archive.root / "baseline1")}
+
+
+def test_accepting_one_skipped_page_does_not_accept_two(night):
+    baselines = [[orders(number), helping(number), *usual(number)[1:]] for number in range(2)]
+    (skipped,) = pick(night(usual(TONIGHT), baselines).pairs, "fingerprint", drift="severe")
+
+    assert night(usual(TONIGHT), baselines, accepted=[skipped]).trace["drift"] == "none"
+    assert night([orders(TONIGHT), thanks(TONIGHT)], baselines, accepted=[skipped]).trace["drift"] == "severe"
+
+
+def test_a_short_page_between_long_ones_is_no_loading_screen(night):
+    def paying(price):
+        words = [
+            f"{a} {b}"
+            for a in ("Red", "Blue", "Green", "Black", "White", "Grey")
+            for b in ("cups", "jugs", "tins")
+        ]
+        grid = [(20 + 100 * (at % 6), 110 + 30 * (at // 6), text) for at, text in enumerate(words * 3)]
+        first, last = (
+            Page("All our wares", 0, tuple(grid)),
+            Page("Paid in full", 0, tuple((x, y, text.upper()[::-1]) for x, y, text in grid)),
+        )
+        return [first, Page("Confirm payment", 0, ((20, 110, f"Total {price}"),)), last]
+
+    result = night(paying("$640.00"), [paying("$64.00")] * 2)
+
+    assert result.said == {("changed", "Total $64.00", "Total $640.00")}
+
+
+def test_a_wrong_value_counts_though_the_next_screen_replaces_it(night):
+    def wizard(number, words):
+        return [form(number).adding((440, 110, text)) for text in (words, "Choose a courier")]
+
+    baselines = [wizard(number, "Postage is $4.00") for number in range(3)]
+
+    for words in ("Postage is $40.00", "Not on offer"):
+        assert words in {after for _, _, after in night(wizard(TONIGHT, words), baselines).said}
+
+
+def test_a_date_that_all_baselines_answer_is_held(night):
+    result = night(usual(TONIGHT), ending=done("Due 9 April 2027"), usual_ending=done("Due 3 March 2026"))
+
+    assert pick(result.pairs, "finding_kind", drift="moderate") == ["other_answer"]
+
+
+def test_a_last_action_that_no_screen_shows_is_held(night):
+    confirm = [record("tool_call", {"tool_name": "click", "arguments": {"target": "Confirm"}})]
+
+    assert night(usual(TONIGHT), ending=confirm, usual_ending=confirm).trace["drift"] == "none"
+    assert (
+        night(usual(TONIGHT), usual_ending=confirm).trace["outcome"]
+        == 'the agent did not end with click(target="Confirm")'
+    )
+
+
+def test_values_typed_into_each_others_fields_are_other_values(night):
+    run = usual(TONIGHT)
+    run[2:4] = (
+        run[2].after("type", target="name", text="Mill Road"),
+        run[3].after("type", target="street", text="Ada Lane"),
+    )
+
+    assert night(run).trace["outcome"] == 'the agent typed "Mill Road", not "Ada Lane"'
+
+
+def test_a_known_error_with_another_code_is_new(night):
+    def failing(number, code):
+        run = usual(number)
+        return [*run[:2], run[1].adding((20, 360, f"Error {code}: lookup failed", "#b00020")), *run[2:]]
+
+    baselines = [failing(0, 404), usual(1)]
+
+    assert [night(failing(2, code), baselines).trace["drift"] for code in (404, 500)] == ["none", "severe"]

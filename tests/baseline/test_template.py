@@ -50,6 +50,8 @@ def test_with_one_run_only_times_dates_and_ids_vary(usual, tonight, kind):
         (["3 of 20 done", "5 of 20 done"], "11 of 21 done", None),
         (["3 of 20 done", "5 of 20 done"], "11 of 20 failed", None),
         (["3 of 20 done", "5 of 20 done"], "of 20 done", None),
+        (["Ticket 4 fixed", "Ticket 5 fixed"], "Ticket 9 fired", None),
+        (["4 days folding", "5 days folding"], "9 days foldina", "number"),
         (["2 matches", "3 matches"], "1 match", "number"),
         (["$8.21", "$65.48"], "$91.i1", "number"),
         (["$8.21", "$65.48"], "$NaN", None),
