@@ -19,6 +19,8 @@ from pipeline.screens.pixels.geometry import covered, grown, merged, shifted, to
 FRAME = 16
 # A row over this share of the screen says that the whole page is laid out anew, which no list explains.
 WHOLE = 0.8
+# The grey behind a line is measured to within this.
+SAME_FILL = 3
 
 
 @dataclass(frozen=True)
@@ -82,13 +84,32 @@ class Excuses:
 
         # The field that was filled last still has the focus, and which that is depends on the order.
         first = places(after.view, self.evidence.partner_stay.views[0])
-        filled = any(
-            side is after and after.view.lines[at].words and not first.holds(at) for side, at in lines
-        )
-        evidence = (
-            replace(self.evidence, final=False) if filled and change.aspect != "state" else self.evidence
-        )
+        filled = [
+            at for side, at in lines if side is after and after.view.lines[at].words and not first.holds(at)
+        ]
+        evidence = self.evidence
+        if filled and change.change == "visual" and change.aspect != "state":
+            if all(map(self._tinted_by_focus, filled)):
+                return "passing"
+            evidence = replace(evidence, final=False)
         return Looks(evidence, self.later, self.shot).variation(box)
+
+    def _tinted_by_focus(self, at: int) -> bool:
+        """Whether a field's fill is not the partner's, and is one that fields here take in turn."""
+        view, partner = self.evidence.view, self.evidence.partner
+        screens, shade = self.evidence.partner_stay.views, view.lines[at].shade
+        own = [partner.lines[it].shade for it in places(view, partner).instead(at) or ()]
+        fills = [
+            it.lines[line].shade
+            for it in screens[1:]
+            for line in it.texts
+            if not places(it, screens[0]).holds(line)
+        ]
+        return (
+            bool(own)
+            and abs(own[0] - shade) > SAME_FILL
+            and any(abs(it - shade) <= SAME_FILL for it in fills)
+        )
 
     def _goes_with(self, change: Change, box: Box, named: Sequence[tuple[Side, int]]) -> Variation | None:
         """The stripes and rules of a list, what it pushes down, and the frame of a line that varies."""

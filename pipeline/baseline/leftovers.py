@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # A line that correlates this well with something near its place is still there, however it was read.
 STILL_THERE = 0.7
+# A detail of a picture can read as fewer.
+MIN_LETTERS = 4
 
 
 @dataclass(frozen=True)
@@ -52,19 +54,22 @@ class Leftovers:
         line, where = side.view.lines[at], places(side.view, other)
         offsets = where.offsets(line.box)
         values = {value.words for value in evidence.values(side.view, at) if value.era == evidence.era}
-        sure = where.instead(at) == [] and len({by.dy for by in offsets}) == 1 and side.view.shows(line.box)
-        if line.hidden or not sure or len(evidence.stays) < 2 or values not in ({line.words}, {""}):
+        agreed = values == {line.words} if side.view is evidence.partner else line.words not in values
+        if line.hidden or len(evidence.stays) < 2 or not agreed or where.instead(at) is None:
+            return False
+        if len(line.words) < MIN_LETTERS or not all(where.visible(line.box, by) for by in offsets):
             return False
         import cv2
 
         from pipeline.screens.pixels.screen import cut
 
         here, there = self._page(side.view).screen, self._page(other).screen
-        place = shifted(line.box, offsets[0])
-        fits = cv2.matchTemplate(
-            cut(there.grey, grown(place, NUDGE, 2 * JITTER)), cut(here.grey, line.box), cv2.TM_CCOEFF_NORMED
-        )
-        return not there.unknown(grown(place, JITTER)) and abs(fits).max() < STILL_THERE
+        for place in (shifted(line.box, by) for by in offsets):
+            around = cut(there.grey, grown(place, NUDGE, 2 * JITTER))
+            fits = cv2.matchTemplate(around, cut(here.grey, line.box), cv2.TM_CCOEFF_NORMED)
+            if there.unknown(grown(place, JITTER)) or abs(fits).max() >= STILL_THERE:
+                return False
+        return True
 
     def _row(self, survey: Survey, at: int, gone: bool) -> list[Change]:
         from pipeline.screens.explain.edits import Edit

@@ -73,8 +73,8 @@ _PLACEHOLDER = re.compile(
     r"|\[object \w+\]|\{\{.*\}\}|\$\{.*\}|%[sd]\b",
     re.IGNORECASE,
 )
-# OCR cannot tell these apart in many fonts.
-_LOOKALIKES = str.maketrans("i|", "ll", " ")
+# OCR cannot tell i from l in many fonts, and reads the edge of a field now as a bar, now as a space.
+_LOOKALIKES = str.maketrans("i", "l", " |[]")
 # The lines of a few hundred screens.
 _REMEMBERED = 2**15
 

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Indel
 
 from pipeline.baseline import lists
 from pipeline.baseline.evidence import HALF_READ, Evidence, whole_line
+from pipeline.baseline.passage import Passage
 from pipeline.baseline.phrases import shape, spelling
 from pipeline.baseline.places import places
 from pipeline.baseline.template import OPEN_ENDED, Value, Variation, differ, fit
@@ -30,10 +31,8 @@ class Survey:
     after: Side
 
 
-def survey(
-    evidence: Evidence, earlier: Sequence[View], later: Sequence[View], new_errors: set[int]
-) -> Survey:
-    """The screens around it are those of the same visit. What is right again later was passing."""
+def survey(visit: Passage, new_errors: set[int]) -> Survey:
+    evidence = visit.evidence
     after, before = evidence.view, evidence.partner
     come, gone = _differing(after, before), _differing(before, after)
     fresh = {at: kind for at in come if (kind := _expected(evidence, at))}
@@ -46,25 +45,19 @@ def survey(
     for at in gone:
         instead = places(before, after).instead(at) or []
         varying = [fresh[it] for it in instead if fresh.get(it, "passing") != "passing"]
+        explained = bool(instead) and set(instead) <= {*fresh, *listed_after}
         if lists.is_hole(before, at, after) and not differ(evidence.values(before, at)):
             continue
+        # A list that was never empty must still have an entry.
         if at in listed_before and (
-            listed_after or _optional(evidence, at) or _has_siblings(before, at, after)
+            listed_after or _optional(evidence, at) or before.shapes[at] in after.shapes
         ):
             lost[at] = varying[0] if varying else "list"
-        elif varying and _unsteady(evidence, at, varying[0]):
+        elif varying and (_unsteady(evidence, at, varying[0]) or places(before, after).holds(at)):
             lost[at] = varying[0]
-        elif places(before, after).holds(at):
-            lost[at] = varying[0] if varying else "passing"
-        elif _optional(evidence, at) or (
-            instead and set(instead) <= {*fresh, *listed_after} and _reworded(evidence, at)
-        ):
+        elif _optional(evidence, at) or (explained and _reworded(evidence, at)):
             lost[at] = "text" if evidence.final else "passing"
-        elif (
-            _shown(evidence, before, at, later)
-            or _under_the_pointer(evidence, at, instead, earlier)
-            or _fleeting(evidence, at, earlier)
-        ):
+        elif visit.excuses_missing(at):
             lost[at] = "passing"
         elif lists.pushed_out(before, at, after, boxes_before, boxes_after):
             lost[at] = "list"
@@ -73,23 +66,22 @@ def survey(
             continue
         if at in listed_after or lists.pushed_out(after, at, before, boxes_after, boxes_before):
             fresh[at] = "list"
-        elif (_goes(after, at, later) and not _displaces(evidence, at, [*earlier, after, *later])) or any(
-            _under_the_pointer(evidence, it, [at], earlier) for it in places(after, before).instead(at) or ()
-        ):
+        elif visit.excuses_new(at):
             fresh[at] = "passing"
 
     # What stands in the place of a steady line is a change, whatever it resembles, and so is a new error.
     missing = set(gone) - set(lost)
     suspects = set(come) - set(fresh) | (new_errors & set(come))
     replaced = {it for at in suspects - new_errors for it in places(after, before).instead(at) or ()}
-    out_of_view = _out_of_view(before, missing, after, earlier)
+    out_of_view = _out_of_view(before, missing, after, visit.earlier)
     for at in missing - out_of_view:
         # A line that belongs to another of the partner's, as on a fixed bar, only happens to be there.
         there = places(before, after).instead(at) or ()
         suspects |= {
             it for it in there if fresh.get(it) == "list" or at in (places(after, before).instead(it) or [at])
         }
-    missing |= {at for at in replaced if lost.get(at) != "passing" or places(before, after).holds(at)}
+    # A mask on either screen would hide the suspect.
+    missing |= replaced
     varied_before = {at: kind for at, kind in lost.items() if at not in missing}
     varied_after = {at: kind for at, kind in fresh.items() if at not in suspects}
     return Survey(
@@ -164,64 +156,3 @@ def _optional(evidence: Evidence, at: int) -> bool:
 def _reworded(evidence: Evidence, at: int) -> bool:
     """Whether some run has other words in the place of the partner's line, and not just other numbers."""
     return differ([Value(era, shape(words)) for era, words in evidence.values(evidence.partner, at)])
-
-
-def _displaces(evidence: Evidence, at: int, visit: Sequence[View]) -> bool:
-    """Whether a line stands where every run shows another at some time, and this visit never does."""
-    for screen in evidence.partner_stay.views:
-        for line in places(evidence.view, screen).instead(at) or ():
-            values = [value.words for value in evidence.values(screen, line) if value.era == evidence.era]
-            steady = len(values) > 1 and set(values) == {screen.lines[line].words}
-            if steady and not _shown(evidence, screen, line, visit):
-                return True
-    return False
-
-
-def _has_siblings(view: View, at: int, other: View) -> bool:
-    """Whether the other screen still has an entry of a line's kind. A list that was never empty must."""
-    return view.shapes[at] in other.shapes
-
-
-def _shown(evidence: Evidence, partner: View, at: int, views: Sequence[View]) -> bool:
-    """Whether any of the candidate's screens has a baseline's line, or its variation."""
-    for view in views:
-        if places(partner, view).holds(at):
-            return True
-        if found := places(partner, view).instead(at):
-            words = " ".join(view.lines[it].words for it in found)
-            hidden = partner.lines[at].hidden or any(view.lines[it].hidden for it in found)
-            near = hidden and Indel.normalized_similarity(words, partner.lines[at].words) > HALF_READ
-            if near or fit(evidence.values(partner, at), words):
-                return True
-    return False
-
-
-def _under_the_pointer(evidence: Evidence, at: int, instead: Sequence[int], earlier: Sequence[View]) -> bool:
-    """Whether a line that the run has shown whole is now partly hidden, and reads nearly the same."""
-    lines, usual = [evidence.view.lines[it] for it in instead], evidence.partner.lines[at].words
-    near = Indel.normalized_similarity(" ".join(line.words for line in lines), usual) > HALF_READ
-    seen = any(places(evidence.partner, view).holds(at) for view in earlier[-1:])
-    return near and seen and any(line.hidden for line in lines)
-
-
-def _fleeting(evidence: Evidence, at: int, earlier: Sequence[View]) -> bool:
-    """Whether the partner's line goes in its own run, and has been seen or is not in every run."""
-    stay, partner = evidence.partner_stay, evidence.partner
-    values = [value for value in evidence.values(partner, at) if value.era == evidence.era]
-    everywhere = len(values) > 1 and len({shape(value.words) for value in values}) == 1
-    seen = any(places(partner, view).holds(at) for view in earlier)
-    came = (
-        places(partner, stay.views[0]).instead(at) is not None
-        and at not in places(partner, stay.views[0]).same
-    )
-    excused = seen or ((came or len(values) > 1) and not everywhere)
-    return excused and _goes(partner, at, stay.views[stay.views.index(partner) + 1 :])
-
-
-def _goes(view: View, at: int, later: Sequence[View]) -> bool:
-    """Whether the last later screen that shows a line's place has something else there."""
-    for other in reversed(later):
-        # What a dialog covers has not gone.
-        if places(view, other).instead(at) is not None and not places(view, other).veiled:
-            return not (at in places(view, other).same or places(view, other).holds(at))
-    return False

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pipeline.baseline.evidence import Evidence
 from pipeline.baseline.excuses import Excuses
 from pipeline.baseline.leftovers import Leftovers
+from pipeline.baseline.passage import Passage
 from pipeline.baseline.places import places
 from pipeline.baseline.shading import varied_rows
 from pipeline.baseline.survey import Side, Survey, survey
@@ -37,7 +38,7 @@ class Tolerance:
 
     @cached_property
     def survey(self) -> Survey:
-        return survey(self.evidence, self.earlier, self.later, self.new_errors)
+        return survey(Passage(self.evidence, self.earlier, self.later), self.new_errors)
 
     def compare(self, rules: Sequence[IgnoreRule]) -> ScreenDiff:
         before, after = self.survey.before, self.survey.after
@@ -73,12 +74,8 @@ class Tolerance:
     @cached_property
     def seen_earlier(self) -> bool:
         """Whether a screen that is wrong as the last is one that the baselines show on the way there."""
-        on_the_way = survey(
-            Evidence(self.evidence.view, self.evidence.stays, False, self.evidence.site),
-            self.earlier,
-            (),
-            set(),
-        )
+        evidence = Evidence(self.evidence.view, self.evidence.stays, False, self.evidence.site)
+        on_the_way = survey(Passage(evidence, self.earlier, ()), set())
         wrong = [
             sum(len(side.suspects - side.out_of_view) for side in (it.before, it.after))
             for it in (on_the_way, self.survey)
