@@ -1,4 +1,4 @@
-"""RapidOCR's PP-OCR models, run on one crop at a time and never twice on the same one.
+"""RapidOCR's PP-OCR models, run on small crops and never twice on the same one.
 
 RapidOCR's own wrapper pads every line to 320 pixels and scales every image up to 736, which on small
 crops costs several times the reading itself. So its models run directly on onnxruntime.
@@ -7,6 +7,8 @@ crops costs several times the reading itself. So its models run directly on onnx
 import hashlib
 import os
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,8 @@ CORE, CONFIDENT_CORE, UNCLIP = 0.3, 0.5, 1.4
 TILE, TILE_OVERLAP = 1024, 128
 # The recogniser moves along a line in steps. The widest letter reaches this many from where it is given.
 LETTER_REACH = 2
+# Lines are read together up to this width in all. More is no faster, and takes memory.
+BATCH_WIDTH = 1024
 # The model has these letters of Vietnamese and Greek, and drops the accented ones around them.
 HALF_KNOWN = re.compile(r"[ơưƠƯ]|đ[aeiouãâêô]|[α-ω]{3}")  # noqa: RUF001
 
@@ -38,24 +42,42 @@ class Ocr:
     def __init__(self, models: Models, cache: Cache, version: str) -> None:
         self.models, self.cache, self.version = models, cache, version
 
-    def read(self, line: Pixels) -> Reading:
-        """The text of an image that holds one line."""
-        key = self._key("line", line)
-        if known := self.cache.get(key):
-            return msgspec.json.decode(known, type=Reading)
-        width = max(LINE_HEIGHT // 2, round(line.shape[1] * LINE_HEIGHT / line.shape[0]))
-        scaled = cv2.resize(line, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
-        chances = _run(self._recogniser, scaled)
+    def read(self, lines: Sequence[Pixels]) -> list[Reading]:
+        """The text of each of some images that hold one line.
+
+        A call to the model costs as much as a short word, so lines of one width share it. None is padded
+        to join the others: the model weighs a line as a whole, and would read it differently.
+        """
+        keys = [self._key("line", line) for line in lines]
+        readings: dict[str, Reading] = {}
+        by_width = defaultdict[int, list[tuple[str, Pixels]]](list)
+        for key, line in dict(zip(keys, lines, strict=True)).items():
+            if known := self.cache.get(key):
+                readings[key] = msgspec.json.decode(known, type=Reading)
+            else:
+                width = max(LINE_HEIGHT // 2, round(line.shape[1] * LINE_HEIGHT / line.shape[0]))
+                by_width[width].append((key, line))
+        for width, waiting in by_width.items():
+            size = max(1, BATCH_WIDTH // width)
+            for batch in (waiting[at : at + size] for at in range(0, len(waiting), size)):
+                scaled = [
+                    cv2.resize(it, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC) for _, it in batch
+                ]
+                for (key, _), line, chances in zip(
+                    batch, scaled, _run(self._recogniser, scaled), strict=True
+                ):
+                    readings[key] = self._spelled(line, chances)
+                    self.cache.put(key, msgspec.json.encode(readings[key]))
+        return [readings[key] for key in keys]
+
+    def _spelled(self, scaled: Pixels, chances: Pixels) -> Reading:
         best = chances.argmax(axis=1)
         kept = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
         text = " ".join("".join(self._alphabet[index] for index in best[kept]).split())
         confidence = round(float(chances[kept, best[kept]].mean()), 3) if text else 0.0
         letters = kept[best[kept] != len(self._alphabet) - 1]
-        reading = Reading(
-            text, confidence, 1.0 if HALF_KNOWN.search(text) else _unread(scaled, letters, len(best))
-        )
-        self.cache.put(key, msgspec.json.encode(reading))
-        return reading
+        unread = 1.0 if HALF_KNOWN.search(text) else _unread(scaled, letters, len(best))
+        return Reading(text, confidence, unread)
 
     def find_lines(self, area: Pixels) -> list[Box]:
         """The lines of text in an image that may hold anything."""
@@ -69,7 +91,7 @@ class Ocr:
                 tile, known_part = area[y : y + TILE, x : x + TILE], chances[y : y + TILE, x : x + TILE]
                 rows, columns = tile.shape[:2]
                 padded = np.pad(tile, ((0, -rows % STRIDE), (0, -columns % STRIDE), (0, 0)), mode="edge")
-                np.maximum(known_part, _run(self._detector, padded)[0, :rows, :columns], out=known_part)
+                np.maximum(known_part, _run(self._detector, [padded])[0, 0, :rows, :columns], out=known_part)
         lines = [
             common(grown(core, round(UNCLIP * core.area / (2 * (core.width + core.height)))), whole)
             for whole in [Box(0, 0, width, height)]
@@ -124,7 +146,7 @@ def _load(path: Path) -> Any:
         raise PipelineError(f"The OCR model {path} cannot be loaded: {error}") from error
 
 
-def _run(session: Any, rgb: Pixels) -> Pixels:
-    planes = rgb.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C") / 127.5 - 1
-    result: Pixels = session.run(None, {session.get_inputs()[0].name: planes})[0][0]
+def _run(session: Any, images: list[Pixels]) -> Pixels:
+    planes = np.stack(images).transpose(0, 3, 1, 2)[:, ::-1].astype(np.float32, order="C") / 127.5 - 1
+    result: Pixels = session.run(None, {session.get_inputs()[0].name: planes})[0]
     return result

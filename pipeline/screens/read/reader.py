@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
@@ -10,6 +11,7 @@ from pipeline.screens.noise.caret import MIN_HEIGHT
 from pipeline.screens.pixels.frames import frame_around
 from pipeline.screens.pixels.geometry import Offset, common, covered, grown, same_line, shifted
 from pipeline.screens.pixels.pieces import MIN_PIECE, Layout
+from pipeline.screens.pixels.screen import Pixels
 from pipeline.screens.read.cents import with_cents
 from pipeline.screens.read.legibility import CONFIDENT_ALONE, SQUARISH, is_foreign, is_text, tidy
 from pipeline.screens.read.source import Reading, Recogniser, Text
@@ -23,6 +25,8 @@ MARGIN = 0.25
 READS_WELL = 0.8
 # The height of ordinary text, with its descenders, where a screen has too little to tell.
 USUAL_LINE = 15
+# The crops of this many lines are held at a time: a screenful, however long the page.
+AT_ONCE = 256
 
 
 class Reader:
@@ -31,12 +35,13 @@ class Reader:
     def __init__(self, layout: Layout, ocr: Recogniser) -> None:
         self.layout, self.screen, self.ocr = layout, layout.screen, ocr
         self._known: dict[Box, Text | None] = {}
+        self._lines: dict[Box, list[Box]] = {}
+
+    def read_ahead(self, pieces: Iterable[Box]) -> None:
+        self._texts([line for piece in pieces for line in self._lines_in(piece)])
 
     def texts(self, pieces: Iterable[Box]) -> list[Text]:
-        lines = [
-            box for piece in pieces for box in ([piece] if piece.height <= ONE_LINE else self._detect(piece))
-        ]
-        read = [text for box in lines if (text := self._text(box))]
+        read = self._texts([line for piece in pieces for line in self._lines_in(piece)])
         # Of a piece and the pieces inside it, the whole is right if it reads well, and else a part is.
         texts: list[Text] = []
         for text in sorted(
@@ -65,22 +70,25 @@ class Reader:
         rules = self.layout.rules_left_of(field.box)
         beside = [p for p in beside if rules[p.x1 - 1] == rules[max(box.x0 - 4, p.x1 - 1)]]
         for piece in sorted(above, key=lambda p: -p.y1)[:1] + sorted(beside, key=lambda p: -p.x1)[:1]:
-            if (text := self._text(piece)) and text.legible and text.type in ("label", "heading", "error"):
-                return text.words
+            for text in self._texts([piece]):
+                if text.legible and text.type in ("label", "heading", "error"):
+                    return text.words
         return ""
 
     def second_reading(self, text: Text) -> str:
         """The same line with another margin. A misreading seldom survives that, and the truth does."""
         return tidy(self._read(text.box, MARGIN * 1.8).text)
 
-    def _text(self, piece: Box) -> Text | None:
-        if piece not in self._known:
-            self._known[piece] = self._line(piece)
-        return self._known[piece]
+    def _texts(self, lines: list[Box]) -> list[Text]:
+        new = [line for line in dict.fromkeys(lines) if line not in self._known]
+        for at in range(0, len(new), AT_ONCE):
+            some = new[at : at + AT_ONCE]
+            boxes = [self._without_caret(self._without_icon(self._inside_outline(line))) for line in some]
+            readings = self.ocr.read([self._crop(box) for box in boxes])
+            self._known.update(zip(some, map(self._line, boxes, readings), strict=True))
+        return [text for line in lines if (text := self._known[line])]
 
-    def _line(self, piece: Box) -> Text | None:
-        box = self._without_caret(self._without_icon(self._inside_outline(piece)))
-        reading = self._read(box)
+    def _line(self, box: Box, reading: Reading) -> Text | None:
         legible = not is_foreign(reading, self.screen, box)
         if legible and not is_text(reading, box):
             return None
@@ -101,13 +109,19 @@ class Reader:
         return Text(words, box, kind, frame, reading.confidence, legible=legible)
 
     def _read(self, box: Box, margin: float = MARGIN) -> Reading:
+        return self.ocr.read([self._crop(box, margin)])[0]
+
+    def _crop(self, box: Box, margin: float = MARGIN) -> Pixels:
         # A margin of plain background keeps neighbours out, and makes equal lines equal crops.
         patch = self.screen.crop(grown(box, 1))
         pad = max(2, round(margin * box.height), (USUAL_LINE + 1 - box.height) // 2) - 1
-        line = np.empty((patch.shape[0] + 2 * pad, patch.shape[1] + 2 * pad + 2, 3), np.uint8)
-        line[:] = self.screen.background(box)
-        line[pad:-pad, pad + 1 : -pad - 1] = patch
-        return self.ocr.read(line)
+        ground = self.screen.background(box).tolist()
+        return cv2.copyMakeBorder(patch, pad, pad, pad + 1, pad + 1, cv2.BORDER_CONSTANT, value=ground)
+
+    def _lines_in(self, piece: Box) -> list[Box]:
+        if piece not in self._lines:
+            self._lines[piece] = [piece] if piece.height <= ONE_LINE else self._detect(piece)
+        return self._lines[piece]
 
     def _detect(self, piece: Box) -> list[Box]:
         area = common(grown(piece, 8), self.screen.box)
