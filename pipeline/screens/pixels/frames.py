@@ -63,7 +63,7 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     inset = max(0, min(up, down) - 3)
     rows = [y0 + inset, y1 - 1 - inset]
     first, second = screen.rgb[rows].astype(np.float32)
-    line = np.where((_apart(second, fill) < _apart(first, fill))[:, None], second, first)
+    line = np.where((apart(second, fill) < apart(first, fill))[:, None], second, first)
     left, right = first_step(line[: text.x0][::-1], fill), first_step(line[text.x1 :], fill)
     if left is None or right is None:
         if down > reach or np.abs(edge[-1] - fill).max() < FRAME_EDGE:
@@ -86,27 +86,33 @@ def row_colours(screen: Screen, span: tuple[int, int], top: int, bottom: int, fi
     height, width = patch.shape[:2]
     if not height:
         return np.zeros((0, 3), np.float32)
-    ranked = cv2.sort(patch.transpose(0, 2, 1).reshape(-1, width), cv2.SORT_EVERY_ROW).reshape(
-        height, 3, width
-    )
-    low, middle, high = (
-        ranked[..., at].astype(np.float32) for at in (width // 10, width // 2, width - 1 - width // 10)
-    )
-    return np.where(_apart(high, low)[:, None] > UNEVEN, fill, middle)
+    ranked = patch.transpose(0, 2, 1).astype(np.float32, order="C")
+    ranked.sort()
+    low, middle, high = (ranked[..., at] for at in (width // 10, width // 2, width - 1 - width // 10))
+    return np.where(apart(high, low)[:, None] > UNEVEN, fill, middle)
 
 
 def first_step(colours: Pixels, fill: Pixels) -> int | None:
     """How far a run of colours stays the fill. A gradient drifts, and an edge steps."""
-    stepped = _apart(colours, fill) >= FRAME_EDGE
-    stepped[2:] &= _apart(colours[2:], colours[:-2]) >= FRAME_EDGE
+    stepped = apart(colours, fill) >= FRAME_EDGE
+    stepped[2:] &= apart(colours[2:], colours[:-2]) >= FRAME_EDGE
     return int(stepped.argmax()) if stepped.any() else None
 
 
-def _apart(colours: Pixels, others: Pixels) -> Pixels:
+def apart(colours: Pixels, others: Pixels) -> Pixels:
     """The largest difference in any channel. NumPy's own `max` is ten times slower along so short an axis."""
-    red, green, blue = np.abs(colours - others).T
-    apart: Pixels = np.maximum(np.maximum(red, green), blue)
-    return apart
+    step = np.abs(colours - others)
+    largest: Pixels = np.maximum(np.maximum(step[..., 0], step[..., 1]), step[..., 2])
+    return largest
+
+
+def ink_on(pixels: Pixels, fill: Pixels) -> Pixels:
+    """A mask of the text and icons on a fill."""
+    if not pixels.size:
+        return np.zeros(pixels.shape[:2], bool)
+    low, high = (tuple((fill + step).tolist()) for step in (-INK, INK))
+    ink: Pixels = cv2.inRange(pixels, low, high) == 0
+    return ink
 
 
 def _is_cell(screen: Screen, box: Box, fill: Pixels) -> bool:

@@ -104,7 +104,9 @@ def _misfit(fixed: Pixels, loose: Pixels, box: Box, stretch: float) -> float:
         borderMode=cv2.BORDER_REPLICATE,
     )
     slides = sliding_window_view(fine, (2 * height - 1, 2 * width - 1))[:, :, ::2, ::2]
-    errors = (slides - fixed).reshape(-1, height, width)
+    # Arithmetic on the view itself is four times slower.
+    errors = slides.copy().reshape(-1, height, width)
+    errors -= fixed
     cost = cv2.blur(np.einsum("shw,shw->sw", errors, errors), (max(LETTER, height // 2) | 1, 1))
     best = np.abs(errors[cost.argmin(axis=0), :, np.arange(width)])
     return float(cv2.blur(best, (2, 2)).max() / _contrast(fixed))

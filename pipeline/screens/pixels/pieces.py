@@ -146,20 +146,25 @@ def _enclosed(words: Pixels) -> Pixels:
 def _lines(words: Pixels) -> Pixels:
     """Joins words that stand side by side, and are of a kind, into lines."""
     words = words[np.argsort(words[:, 1], kind="stable")].astype(np.int32)
-    line = np.arange(len(words))
     if not len(words):
         return words
-    first, second = np.hstack([_joins(words, start) for start in range(0, len(words), CHUNK)])
-    while (line[first] != line[second]).any():
-        np.minimum.at(line, first, line[second])
-        np.minimum.at(line, second, line[first])
-        line = line[line]
+    line = groups(len(words), *np.hstack([_joins(words, start) for start in range(0, len(words), CHUNK)]))
     low, high = np.full((len(words), 2), 1 << 30), np.zeros((len(words), 2), int)
     np.minimum.at(low, line, words[:, :2])
     np.maximum.at(high, line, words[:, 2:])
     size = high - low
     lines: Pixels = np.hstack([low, high])[(size.min(axis=1) >= 3) & (size.max(axis=1) > MIN_PIECE)]
     return lines
+
+
+def groups(count: int, first: Pixels, second: Pixels) -> Pixels:
+    """For each of some things, the lowest index that a chain of these pairs joins it to."""
+    group = np.arange(count)
+    while (group[first] != group[second]).any():
+        np.minimum.at(group, first, group[second])
+        np.minimum.at(group, second, group[first])
+        group = group[group]
+    return group
 
 
 def _joins(words: Pixels, start: int) -> Pixels:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from pipeline.screens.model import Box, ElementType
-from pipeline.screens.pixels.frames import INK, TINT, Frame, frame_around
+from pipeline.screens.pixels.frames import TINT, Frame, frame_around, ink_on
 from pipeline.screens.pixels.geometry import grown
 from pipeline.screens.pixels.screen import Pixels, Screen
 from pipeline.screens.read.trouble import FAILURE, GOOD_NEWS, OBJECTION
@@ -53,6 +53,11 @@ def is_error(screen: Screen, box: Box, words: str | None, frame: Frame | None, d
     wide = sum(letter >= "\u2e80" and letter.isalpha() for letter in words or "")
     if words is not None and wide + sum(letter.isalpha() for letter in words) < MIN_LETTERS - bool(wide):
         return False
+    fails = bool(words and FAILURE.search(GOOD_NEWS.sub("", words)))
+    objects = bool(words and OBJECTION.search(words))
+    # Most lines end here, which spares looking at their ink.
+    if not (fails or objects or _is(screen.background(box), RED, TINTED)):
+        return False
     tone = tone_of(screen, box)
     if words is None:
         count = SENTENCE * (box.width > LONG * box.height or bool(frame and drawn not in ("badge", "button")))
@@ -65,11 +70,11 @@ def is_error(screen: Screen, box: Box, words: str | None, frame: Frame | None, d
     ):
         return False
     good = bool(words and GOOD_NEWS.search(words))
-    if words and FAILURE.search(GOOD_NEWS.sub("", words)):
+    if fails:
         return True
     if tone not in ("red ground", "red ink"):
         return False
-    if words and count + (tone == "red ink") > 1 and OBJECTION.search(words):
+    if objects and count + (tone == "red ink") > 1:
         return True
     says = count >= SENTENCE or bool(frame and drawn != "button" and box.width > LONG * box.height)
     return tone == "red ground" and says and not good and _is_alert(screen, box, frame, drawn)
@@ -91,7 +96,7 @@ def _is_alert(screen: Screen, box: Box, frame: Frame | None, drawn: ElementType)
 def _alone(screen: Screen, box: Box, heights: int) -> bool:
     """Whether the row is mostly empty after a line. There may be a link, or a cross to close it."""
     rest = screen.crop(box._replace(x0=box.x1, x1=box.x1 + max(heights, 1) * box.height))
-    drawn = np.abs(rest - screen.background(box)).max(axis=2) > INK
+    drawn = ink_on(rest, screen.background(box))
     return bool(np.count_nonzero(drawn.any(axis=0) & ~drawn.all(axis=0)) < LONG * box.height)
 
 

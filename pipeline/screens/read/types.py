@@ -3,7 +3,16 @@
 import numpy as np
 
 from pipeline.screens.model import Box, ElementType
-from pipeline.screens.pixels.frames import BORDER, FRAME_EDGE, INK, TINT, Frame, first_step, row_colours
+from pipeline.screens.pixels.frames import (
+    BORDER,
+    FRAME_EDGE,
+    TINT,
+    Frame,
+    apart,
+    first_step,
+    ink_on,
+    row_colours,
+)
 from pipeline.screens.pixels.geometry import common, grown
 from pipeline.screens.pixels.screen import Pixels, Screen
 from pipeline.screens.read.alarm import is_error
@@ -55,9 +64,7 @@ def _has_chevron(screen: Screen, frame: Frame) -> bool:
 
 
 def _ink(screen: Screen, box: Box, fill: Pixels) -> Pixels:
-    inside = screen.crop(common(box, screen.box))
-    ink: Pixels = np.abs(inside - fill).max(axis=2, initial=0) > INK
-    return ink
+    return ink_on(screen.crop(common(box, screen.box)), fill)
 
 
 def _on_a_line(screen: Screen, box: Box, fill: Pixels) -> bool:
@@ -67,7 +74,7 @@ def _on_a_line(screen: Screen, box: Box, fill: Pixels) -> bool:
     )
     if down is None or down < 2:
         return False
-    drawn = np.abs(screen.rgb[box.y1 + down] - fill).max(axis=1) >= FRAME_EDGE
+    drawn = apart(screen.rgb[box.y1 + down], fill) >= FRAME_EDGE
     # The top of a box under its label looks the same, but for the side that runs down from it.
     beneath = screen.crop(Box(box.x0 - BORDER, box.y1 + down + 3, box.x0 + BORDER, box.y1 + down + 8))
     starts_here = not drawn[max(box.x0 - BORDER, 0)] and np.abs(beneath - fill).max() < FRAME_EDGE

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeline.screens.model import Box, Change, fingerprint
+from pipeline.screens.pixels.pieces import groups
 
 # The parts of a card or a paragraph lie within this many line heights of each other, across and down.
 ACROSS, DOWN = 1.5, 0.8
@@ -17,9 +18,6 @@ def grouped(rows: list[tuple[Change, Box]], *, as_one: bool = False) -> list[Cha
     counted = [index for index, change in enumerate(changes) if change.drift in ("moderate", "severe")]
     if len(counted) < 2:
         return changes
-    # Imported here, since it takes as long as several comparisons and most pairs have one row.
-    from scipy.sparse.csgraph import connected_components
-
     x0, y0, x1, y1 = np.array([rows[index][1] for index in counted], np.int32).T
     kind = np.array([f"{changes[index].change} {changes[index].aspect}" for index in counted])
     severe = np.array([changes[index].drift == "severe" for index in counted])
@@ -33,7 +31,7 @@ def grouped(rows: list[tuple[Change, Box]], *, as_one: bool = False) -> list[Cha
     in_sets = np.isin(kind, ("appeared None", "removed None", "visual state"))
     joined |= (kind == kind[:, None]) & in_sets & (down < -line / 2)
     joined |= (kind == kind[:, None]) & (kind == "visual layout")
-    _, group = connected_components((joined | as_one) & (severe == severe[:, None]), directed=False)
+    group = groups(len(counted), *np.nonzero((joined | as_one) & (severe == severe[:, None])))
     for members in (np.array(counted)[group == it] for it in np.flatnonzero(np.bincount(group) > 1)):
         region = fingerprint("region", *sorted(changes[index].fingerprint for index in members))
         for index in members:
