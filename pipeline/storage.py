@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.errors import InputError, PipelineError
@@ -29,7 +30,7 @@ class Stat(NamedTuple):
 class Location:
     """An absolute local path or an `s3://` URL. Plain data, so it travels to workers.
 
-    No method reads `*` or `[` as a pattern.
+    No method reads `*` or `[` as a pattern. The common ones spare a local path the import of fsspec.
     """
 
     url: str
@@ -79,11 +80,14 @@ class Location:
 
     def exists(self) -> bool:
         with self._named():
-            return bool(self.fs.exists(self.url))
+            return os.path.exists(self.url) if self.is_local else bool(self.fs.exists(self.url))
+
+    def is_folder(self) -> bool:
+        return os.path.isdir(self.url) if self.is_local else bool(self.fs.isdir(self.url))
 
     def read(self) -> bytes:
         with self._named():
-            return bytes(self.fs.cat_file(self.url))
+            return Path(self.url).read_bytes() if self.is_local else bytes(self.fs.cat_file(self.url))
 
     def write(self, data: bytes, *, durable: bool = False) -> None:
         """Readers see the whole file or none of it; if `durable`, even after a power cut."""
@@ -108,8 +112,8 @@ class Location:
         """What a folder holds, by name. An absent folder holds nothing."""
         try:
             with self._named():
-                paths = self.fs.ls(self.url, detail=False)
-        except FileNotFoundError:
+                paths = os.listdir(self.url) if self.is_local else self.fs.ls(self.url, detail=False)
+        except (FileNotFoundError, NotADirectoryError):
             return []
         return [self / name for name in sorted(map(posixpath.basename, paths)) if name]
 

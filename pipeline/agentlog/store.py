@@ -27,7 +27,7 @@ def find_stores(*archives: Location) -> tuple[Location, ...]:
 
 def _is_folder(place: Location) -> bool:
     try:
-        return bool(place.fs.isdir(place.url))
+        return place.is_folder()
     except PermissionError:
         return False  # Access may be to one prefix only. A blob that is then found nowhere is reported.
 

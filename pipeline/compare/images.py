@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pipeline import media
 from pipeline.agentlog.blobs import Blob
@@ -10,10 +10,12 @@ from pipeline.agentlog.problems import Code, Problem, Refusal
 from pipeline.agentlog.reader import Trace
 from pipeline.agentlog.store import BlobStore
 from pipeline.align import sketch
-from pipeline.baseline.views import View, known_view, read_view
 from pipeline.media import ImageError, Shot
 from pipeline.screens.engine import Engine, code_version
 from pipeline.screens.model import Cache
+
+if TYPE_CHECKING:
+    from pipeline.baseline.views import View
 
 Fault = Literal["not_image", "missing", "corrupt", "too_large", "crashed"]
 MayOpen = Callable[[tuple[str, ...]], bool]
@@ -65,7 +67,9 @@ class Images:
         found = self._derive(step, "sketch", sketch.sketch)
         return None if found is None else sketch.unpack(found)
 
-    def view(self, step: Step, engine: Engine) -> View | Fault:
+    def view(self, step: Step, engine: Engine) -> "View | Fault":
+        from pipeline.baseline.views import known_view, read_view  # Only live mode needs them.
+
         shot = self.load(step)
         if not isinstance(shot, Shot):
             return shot

@@ -1,8 +1,11 @@
 """Shadow's verdict on every pair of a shard, as column operations."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
+from pipeline.agentlog.blobs import Blob
 from pipeline.agentlog.embeddings import Vectors, cosines
 from pipeline.levels import LEVELS, Level
 from pipeline.settings import Thresholds
@@ -20,11 +23,14 @@ def level(name: Level) -> pl.Expr:
     return pl.lit(name, LEVEL)
 
 
-def score(pairs: pl.DataFrame, bounds: Thresholds) -> pl.DataFrame:
-    """Adds `hamming`, `cosine`, `tier` and `severity`, and for each side `bad_embedding`."""
+def score(pairs: pl.DataFrame, blobs: Sequence[Sequence[Blob]], bounds: Thresholds) -> pl.DataFrame:
+    """Adds `hamming`, `cosine`, `tier` and `severity`, and for each side `bad_embedding`.
+
+    `baseline_blob` and `candidate_blob` are places in each side's `blobs`, whose vectors are never copied.
+    """
     hamming, cosine, tier = pl.col("hamming"), pl.col("cosine"), pl.col("tier")
     return (
-        _with_cosine(pairs)
+        _with_cosine(pairs, blobs)
         .with_columns(hamming=(pl.col("baseline_dhash") ^ pl.col("candidate_dhash")).bitwise_count_ones())
         .with_columns(
             tier=pl.coalesce(
@@ -51,20 +57,24 @@ def score(pairs: pl.DataFrame, bounds: Thresholds) -> pl.DataFrame:
     )
 
 
-def _with_cosine(pairs: pl.DataFrame) -> pl.DataFrame:
+def _with_cosine(pairs: pl.DataFrame, blobs: Sequence[Sequence[Blob]]) -> pl.DataFrame:
     """Vectors are most of the cost of a record, so only those that can decide a tier are decoded."""
-    columns = pl.col("baseline_embedding"), pl.col("candidate_embedding")
-    present = columns[0].is_not_null() | columns[1].is_not_null()
-    wanted = pairs.select(pl.row_index(), *columns, wanted=_MATCHED & ~_IDENTICAL & present).filter("wanted")
+    embedded = [pl.col(f"{side}_embedded").fill_null(False) for side in ("baseline", "candidate")]
+    decides = _MATCHED & ~_IDENTICAL & pl.any_horizontal(embedded)
+    wanted = pairs.select(pl.row_index(), "baseline_blob", "candidate_blob", wanted=decides).filter("wanted")
+    rows = wanted.drop("wanted").to_numpy()
     cosine, bad = np.full(len(pairs), np.nan), np.zeros((2, len(pairs)), bool)
-    for batch in wanted.iter_slices(_VECTOR_BATCH):
-        at = batch["index"].to_numpy()
-        a, b = (Vectors.parse(batch[f"{side}_embedding"].to_list()) for side in ("baseline", "candidate"))
+    for start in range(0, len(rows), _VECTOR_BATCH):
+        at, *places = rows[start : start + _VECTOR_BATCH].T
+        a, b = (
+            Vectors.parse([side[place].embedding for place in own])
+            for side, own in zip(blobs, places, strict=True)
+        )
         cosine[at] = cosines(a, b)
         unequal = a.usable & (a.models == b.models) & (a.lengths != b.lengths)
         bad[:, at] = ~a.usable, ~b.usable | unequal
     return pairs.with_columns(
         cosine=pl.Series(cosine, nan_to_null=True),
-        baseline_bad_embedding=pl.lit(pl.Series(bad[0])) & columns[0].is_not_null(),
-        candidate_bad_embedding=pl.lit(pl.Series(bad[1])) & columns[1].is_not_null(),
+        baseline_bad_embedding=pl.lit(pl.Series(bad[0])) & embedded[0],
+        candidate_bad_embedding=pl.lit(pl.Series(bad[1])) & embedded[1],
     )

@@ -38,7 +38,7 @@ BLOBS = pa.schema(
         "arguments": TEXT,
         "url": TEXT,
         "dhash": pa.uint64(),
-        "embedding": pa.large_binary(),
+        "embedded": BOOL,
     }
 )
 _FINDINGS = pa.schema(
@@ -125,7 +125,7 @@ class Rows:
     def tables(self, thresholds: Thresholds, decisions: Decisions) -> dict[str, pa.Table]:
         traces = pl.DataFrame(pa.Table.from_pylist(self._traces, _TRACES))
         findings = pl.DataFrame(pa.Table.from_pylist(self._findings, _FINDINGS))
-        pairs = score(self._pairs(traces), thresholds)
+        pairs = score(self._pairs(traces), self._blobs, thresholds)
         pairs = judge_pairs(pairs.join(findings, on="row", how="left", maintain_order="left"))
         pairs = decided_records(pairs, decisions)
         problems = [*self._problems, *_embedding_problems(pairs)]
@@ -151,7 +151,8 @@ class Rows:
         for at, side in enumerate(SIDES):
             index = pl.Series(f"{side}_index", pa.array([row[at] for row in self._aligned], INT))
             blobs = pl.DataFrame(blob_table(self._blobs[at])).select(pl.all().name.prefix(f"{side}_"))
-            pairs = pairs.with_columns(index, *blobs.select(pl.all().gather(pairs[side] + index)))
+            place = (pairs[side] + index).alias(f"{side}_blob")
+            pairs = pairs.with_columns(index, place, *blobs.select(pl.all().gather(place)))
         places = pl.DataFrame(pa.Table.from_pylist(self._places, _PLACES))
         pairs = pairs.with_columns(row=pl.row_index().cast(pl.Int64))
         paired = pl.when(pl.col("baseline_index").is_not_null())
@@ -170,6 +171,7 @@ def _problems(key: str, side: str, trace: Trace) -> list[dict[str, Any]]:
 def blob_table(blobs: Sequence[Blob]) -> pa.Table:
     actions = [blob.action or _NO_ACTION for blob in blobs]
     columns = {name: list(map(attrgetter(field), actions)) for name, field in _ACTION_COLUMNS.items()}
+    columns["embedded"] = [blob.embedding is not None for blob in blobs]
     columns |= {name: list(map(attrgetter(name), blobs)) for name in BLOBS.names if name not in columns}
     return pa.table(columns, schema=BLOBS)
 

@@ -12,13 +12,11 @@ from pipeline.agentlog.pairing import TracePair
 from pipeline.agentlog.problems import Problem
 from pipeline.agentlog.reader import Trace, read_trace
 from pipeline.agentlog.store import BlobStore
-from pipeline.baseline.tolerance import without_evidence
 from pipeline.compare import exact
 from pipeline.compare.decided import Sighting, decided
 from pipeline.compare.findings import Finding
 from pipeline.compare.images import Images, MayOpen, Step
 from pipeline.compare.judged import Judged
-from pipeline.compare.live import judge_live
 from pipeline.compare.mend import mend
 from pipeline.compare.tabulate import Rows
 from pipeline.decisions.model import NO_DECISIONS, Decisions
@@ -83,6 +81,8 @@ def compare_traces(
                     mend(trace, store, images)
         judged = None
         if live and images and before and after and after.readable and not pair.fault:
+            from pipeline.compare.live import judge_live  # Exact mode does without all that it imports.
+
             with stage("screens"):
                 judged = judge_live(pair, [*older, before], after, images, engine, settings)
         status = "compared" if judged else _settle_status(pair, before, after)
@@ -123,6 +123,8 @@ def _sighting(
         return shot if isinstance(shot, Shot) else None
 
     def against(reference: Shot) -> Finding:
+        from pipeline.baseline.tolerance import without_evidence
+
         shot = after()
         assert shot
         assert step

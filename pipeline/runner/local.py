@@ -22,8 +22,9 @@ from pipeline.runner.executor import START_SECONDS, WORKER_ENVIRONMENT, Beat, Re
 EARLY_WORKERS = 2
 
 # Ctrl-C reaches the whole process group. Only the driver acts on it.
+# Imports make no garbage, and looking for some takes a third of their time. `serve` turns that on again.
 _BOOT = (
-    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN);"
+    "import gc, signal; gc.disable(); signal.signal(signal.SIGINT, signal.SIG_IGN);"
     "from pipeline.runner.worker import serve; serve()"
 )
 

@@ -53,8 +53,7 @@ class Work:
     def finished(self) -> dict[Location, int]:
         """The shard files that are there, with their sizes."""
         shards = self.folder / "shards"
-        found = shards.fs.find(shards.url, detail=True)
-        return {shards / Location(path).name: info["size"] for path, info in found.items()}
+        return {shards / name: stat.size for name, stat in shards.files().items()}
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The loop of a local worker process."""
 
+import gc
 import os
 import pickle
 import sys
@@ -13,6 +14,9 @@ def serve() -> None:
     driver = Connection(int(sys.argv[1]))
     # Importing now, and not with the first task, lets it overlap the driver's planning.
     import pipeline.compare.traces  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
 
     def beat() -> None:
         driver.send(None)

@@ -1,5 +1,7 @@
 """`run` and `report`."""
 
+import atexit
+import gc
 import sys
 from contextlib import redirect_stdout
 from typing import Annotated
@@ -13,6 +15,9 @@ from pipeline.cli.options import Alignment, Blobs, ConfigFile, Failing, Judging,
 from pipeline.cli.summary import show_summary
 from pipeline.cli.terminal import progress_bar, tell
 from pipeline.settings import PAIR_BY, ExecutorName
+
+# The driver makes many objects and next to no cycles. Python's own 700 would have it look for them all along.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def _check_pair_by(value: str | None) -> str | None:
@@ -53,6 +58,8 @@ def run(
     ] = None,
 ) -> None:
     """Compare two archives and publish one run."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Nor need it look once more on its way out.
     try:
         # Ray prints its warnings to stdout, which is for results.
         with redirect_stdout(sys.stderr), progress_bar() as progress:

@@ -9,13 +9,17 @@
 <property name="dashboard" value="{{ run.dashboard_url }}"/>
 {% endif %}
 </properties>
+{# Escaping is most of the cost of a large run's summaries, and `verdict` and `result` are our own words. #}
+{% autoescape false %}
 {% for trace, verdict, summary, result in cases %}
 {% if result %}
-<testcase classname="drift" name="{{ trace }}"><{{ result }} type="{{ verdict }}" message="{{ verdict }}: {{ summary }}">{{ summary }}</{{ result }}></testcase>
+{% set said = summary | e %}
+<testcase classname="drift" name="{{ trace | e }}"><{{ result }} type="{{ verdict }}" message="{{ verdict }}: {{ said }}">{{ said }}</{{ result }}></testcase>
 {% else %}
-<testcase classname="drift" name="{{ trace }}"/>
+<testcase classname="drift" name="{{ trace | e }}"/>
 {% endif %}
 {% endfor %}
+{% endautoescape %}
 <system-out>{{ run.headline }}
 {% for hint in run.hints %}Note: {{ hint }}
 {% endfor %}</system-out>
