@@ -32,7 +32,8 @@ def entries(evidence: Evidence, view: View, other: View, differing: Sequence[int
     for at in set(differing) - found:
         line = view.lines[at]
         in_row = any(abs(row.y0 + row.y1 - line.box.y0 - line.box.y1) <= line.box.height for row in rows)
-        if (in_row and _in_its_column(evidence, view, at)) or _cut_off(places(view, other), line.box, rows):
+        cut_off = _cut_off(places(view, other), line.box, rows) and not evidence.fixture(view, at)
+        if cut_off or (in_row and _in_its_column(evidence, view, at)):
             found.add(at)
     return found
 

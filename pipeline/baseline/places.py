@@ -161,6 +161,9 @@ class Places:
             return spelling(line.words) == spelling(self.there.lines[self.same[at]].words)
         for by in self.offsets(line.box):
             over = np.flatnonzero(overlapping(self.there.boxes, shifted(line.box, by)))
+            over = (
+                over[[it not in self.taken or it == self.alike.get(at) for it in over]] if len(over) else over
+            )
             row = " ".join(
                 self.there.lines[it].words for it in sorted(over, key=lambda it: self.there.boxes[it, 0])
             )

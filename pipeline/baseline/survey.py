@@ -53,7 +53,7 @@ def survey(visit: Passage, new_errors: set[int]) -> Survey:
             listed_after or _optional(evidence, at) or before.shapes[at] in after.shapes
         ):
             lost[at] = varying[0] if varying else "list"
-        elif varying and (_unsteady(evidence, at, varying[0]) or places(before, after).holds(at)):
+        elif varying and (_unsteady(evidence, at, instead) or places(before, after).holds(at)):
             lost[at] = varying[0]
         elif _optional(evidence, at) or (explained and _reworded(evidence, at)):
             lost[at] = "text" if evidence.final else "passing"
@@ -141,10 +141,13 @@ def _expected(evidence: Evidence, at: int) -> Variation | None:
     return None
 
 
-def _unsteady(evidence: Evidence, at: int, kind: Variation) -> bool:
-    """Whether the partner's line is one that may give way to variation of some kind."""
-    values = evidence.values(evidence.partner, at)
-    return kind != "text" or differ(values) or differ(evidence.elsewhere(evidence.partner, at))
+def _unsteady(evidence: Evidence, at: int, instead: Sequence[int]) -> bool:
+    """Whether the partner's line may give way to the lines that vary in its place."""
+    partner, words = evidence.partner, " ".join(evidence.view.lines[it].words for it in instead)
+    values = evidence.values(partner, at)
+    if differ(values) or differ(evidence.elsewhere(partner, at)):
+        return True
+    return bool(fit(values, words) or fit([Value(0, whole_line(partner, at, evidence.view))], words))
 
 
 def _optional(evidence: Evidence, at: int) -> bool:

@@ -388,3 +388,18 @@ def test_a_known_error_with_another_code_is_new(night):
     baselines = [failing(0, 404), usual(1)]
 
     assert [night(failing(2, code), baselines).trace["drift"] for code in (404, 500)] == ["none", "severe"]
+
+
+def test_an_emptied_cell_of_a_growing_table_counts(night):
+    def table(number, empty=None):
+        cells = [(20, f"Parcel {at + 11}") for at in range(4 + number)]
+        rows = [[cell, (200, "packed"), (360, "by van")] for cell in cells]
+        lines = [
+            (x, 110 + 26 * at, text) for at, row in enumerate(rows) for x, text in row if (at, x) != empty
+        ]
+        return [Page("Parcels today", number, tuple(lines))]
+
+    baselines = [table(number) for number in range(3)]
+
+    assert night(table(4), baselines).trace["drift"] == "none"
+    assert night(table(4, empty=(1, 200)), baselines).said == {("removed", "packed", None)}
