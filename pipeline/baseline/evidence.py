@@ -104,7 +104,8 @@ class Evidence:
             if any(places(view, screen).holds(at) for screen in screens):
                 values.append(Value(stay.era, line.words))
                 continue
-            for screen in screens:
+            # A run that left the page scrolled past the place still saw it before.
+            for screen in (*screens, *stay.views[::-1]):
                 if (lines := places(view, screen).instead(at)) is not None:
                     values.append(Value(stay.era, _read(line, [screen.lines[it] for it in lines])))
                     break

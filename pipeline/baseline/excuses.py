@@ -113,7 +113,7 @@ class Excuses:
 
     def _goes_with(self, change: Change, box: Box, named: Sequence[tuple[Side, int]]) -> Variation | None:
         """The stripes and rules of a list, what it pushes down, and the frame of a line that varies."""
-        if named:
+        if named and (change.before_text or change.after_text):
             entries = all(side.view.evenly_set(at) for side, at in named)
             reordered = change.aspect in (None, "layout") and not any(
                 self.evidence.fixture(it.view, at) for it, at in named

@@ -35,6 +35,12 @@ def entries(evidence: Evidence, view: View, other: View, differing: Sequence[int
         cut_off = _cut_off(places(view, other), line.box, rows) and not evidence.fixture(view, at)
         if cut_off or (in_row and _in_its_column(evidence, view, at)):
             found.add(at)
+    # An old entry drops off the end of a list that turns over, next to one that is known to come and go.
+    for at in sorted(differing, key=lambda it: view.lines[it].box.y0) if view is evidence.partner else ():
+        box = view.lines[at].box
+        follows = any(touches(grown(box, 0, box.height), view.lines[it].box) for it in found)
+        if follows and view.evenly_set(at) and not evidence.fixture(view, at):
+            found.add(at)
     return found
 
 

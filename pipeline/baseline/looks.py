@@ -80,16 +80,17 @@ class Looks:
         return faint and away == sorted(away) and away[-1] > away[0]
 
     def _witnessed(self, box: Box, own: Pixels) -> Iterator[tuple[int, Pixels]]:
-        for era, view in reversed(self.evidence.witnesses):
-            if (crop := self._crop(view, box, own)) is not None:
-                yield era, crop
+        for stay, nearest in reversed(self.evidence.screens.items()):
+            crops = (self._crop(view, box, own) for view in (*nearest[:NEAREST], *stay.views[::-1][:NEAREST]))
+            if (crop := next((it for it in crops if it is not None), None)) is not None:
+                yield stay.era, crop
 
     def _crop(self, view: View, box: Box, own: Pixels) -> Pixels | None:
         """The same place on another screen: of those where it may be, the one most like the candidate's."""
         offsets = places(self.evidence.view, view).offsets(box)
         targets = {shifted(box, it) for by in offsets for it in (by, Offset(0, by.dy))}
-        screen = Screen(decode(self.shot(view)))
-        crops = [screen.crop(it) for it in sorted(targets) if common(it, screen.box) == it]
+        shown = [it for it in sorted(targets) if common(it, Box(0, 0, *view.size)) == it]
+        crops = [Screen(decode(self.shot(view))).crop(it) for it in shown]
         return min(crops, key=lambda crop: np.count_nonzero(_differing(own, crop)), default=None)
 
 

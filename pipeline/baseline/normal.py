@@ -207,7 +207,9 @@ class Normal:
                 aside += at not in on_route
         if not any(stay.run in self.newest for stay in stays):
             return Leg(visit)
-        return Leg(visit, stays, well_known=aside > 1 and 2 * aside > len(self.runs))
+        # Two short pages under one header are much alike.
+        titled = all(shape(self.title(stay)) in view.shapes for stay in stays)
+        return Leg(visit, stays, well_known=titled and aside > 1 and 2 * aside > len(self.runs))
 
     def _stay(self, run: int, visits: Sequence[int]) -> Stay:
         steps = [step for at in visits for step in self.ways[run][at].steps]

@@ -10,6 +10,7 @@ from pipeline.baseline.phrases import shape
 from pipeline.baseline.places import places
 from pipeline.baseline.template import fit
 from pipeline.baseline.views import View
+from pipeline.screens.pixels.geometry import shifted
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +39,21 @@ class Passage:
 
     def _displaces(self, at: int) -> bool:
         """Whether a line stands where every run shows another at some time, and this visit never does."""
-        evidence = self.evidence
-        for screen in evidence.partner_stay.views:
-            for line in places(evidence.view, screen).instead(at) or ():
+        evidence, found = self.evidence, False
+        view = evidence.view
+        for screen in (it for it in evidence.partner_stay.views if not places(view, it).veiled):
+            for line in screen.lines_at(
+                shifted(view.lines[at].box, places(view, screen).offsets(view.lines[at].box)[0])
+            ):
+                words = screen.lines[line].words
                 values = [value.words for value in evidence.values(screen, line) if value.era == evidence.era]
-                steady = len(values) > 1 and set(values) == {screen.lines[line].words}
-                if steady and not self._shown(screen, line, [*self.earlier, evidence.view, *self.later]):
-                    return True
-        return False
+                if not words or len(values) < 2 or set(values) != {words}:
+                    continue
+                if not self._shown(screen, line, [*self.earlier, view, *self.later]):
+                    found = True
+                elif Indel.normalized_similarity(words, view.lines[at].words) > HALF_READ:
+                    return False  # A typo of a line that did come.
+        return found
 
     def _shown(self, screen: View, at: int, views: Sequence[View]) -> bool:
         """Whether any of the candidate's screens has a baseline's line, or its variation."""
@@ -90,5 +98,5 @@ def _goes(view: View, at: int, later: Sequence[View]) -> bool:
     """Whether the last later screen that shows a line's place, undimmed, has something else there."""
     for where in (places(view, other) for other in reversed(later)):
         if where.instead(at) is not None and not where.veiled:
-            return not (at in where.same or where.holds(at))
+            return not where.holds(at)
     return False

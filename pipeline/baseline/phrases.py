@@ -61,7 +61,7 @@ _TOKEN = re.compile(
     # Opening hours are no clock.
     rf"(?P<hours>{_START}\d\d?:\d\d(?: ?[ap]m)? ?(?:[-\u2013]|to) ?\d\d?:\d\d(?![:\d]))"
     rf"|(?P<date>{_START}(?:{_DATE})(?:{_END}|(?={_CLOCK})))"
-    rf"|(?P<time>(?:{_START}(?:{_RELATIVE})|{_CLOCK}){_END})"
+    rf"|(?P<time>{_START}(?:{_RELATIVE}){_END}|{_CLOCK}(?!\d))"
     rf"|(?P<id>{_START}(?:{_ID}){_END})"
     rf"|(?P<number>{_START}{_SPAN}{_END}|(?:{_START}[-+\u2212])?{_DIGITS})"
     r"|(?P<word>[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_]+|[$€£¥₹₩₽%]|-(?=[$€£¥]))"

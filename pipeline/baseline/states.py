@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 from urllib.parse import urlsplit
 
@@ -18,7 +18,7 @@ from pipeline.screens.pixels.geometry import Offset
 # Screens that share this much of what tells pages apart are one page. Taking two pages for one costs
 # little, since their lines are still compared.
 SAME_PAGE = 0.5
-# Screens that share this much of everything are near copies, and count once in weighing a line.
+# Screens that share this much are near copies, and count once in weighing a line.
 NEAR_COPY = 0.7
 # What other runs seldom show too is mostly live content, and an icon says less than a line.
 UNSTEADY_WEIGHT, PICTURE_WEIGHT = 0.15, 0.25
@@ -177,24 +177,28 @@ def _sizes(view: View, lines: Sequence[int]) -> Weights:
 def _weights(runs: Sequence[Run]) -> Weights:
     """A header that every page has says little about which page this is, nor does a rotating offer."""
     own = [[_sizes(view, range(len(view.lines))) for view in _sample(run.views)] for run in runs]
-    pages: list[tuple[set[str], set[str]]] = []
     asked: Counter[str] = Counter()
     found: Counter[str] = Counter()
     for screens in own:
-        for lines in screens:
-            copy = (page for first, page in pages if _shared(first, lines.keys()) > NEAR_COPY)
-            if (page := next(copy, None)) is None:
-                pages.append((set(lines), page := set()))
-            page.update(lines)
-            for others in (it for it in own if it is not screens):
-                asked.update(lines.keys())
-                found.update(
-                    lines.keys() & max(others, key=lambda it: _shared(it.keys(), lines.keys())).keys()
-                )
-    on_pages = Counter(key for _, page in pages for key in page)
+        for lines, others in product(screens, (it for it in own if it is not screens)):
+            asked.update(lines.keys())
+            found.update(lines.keys() & max(others, key=lambda it: _shared(it.keys(), lines.keys())).keys())
+    everything = [lines for screens in own for lines in screens]
     steadiness = {key: max((found[key] / asked[key]) ** 2, UNSTEADY_WEIGHT) for key in asked}
-    sizes = {key: size for screens in own for lines in screens for key, size in lines.items()}
-    return {key: size / on_pages[key] * steadiness.get(key, 1) for key, size in sizes.items()}
+    weights = {key: size * steadiness.get(key, 1) for lines in everything for key, size in lines.items()}
+    # Pages are not known yet, so near copies are first told by the lines that not every screen has.
+    on_screens = Counter(key for lines in everything for key in lines)
+    pages: list[tuple[Weights, set[str]]] = []
+    for lines in everything:
+        vector = {
+            key: weights[key] * (1 + UNSTEADY_WEIGHT - on_screens[key] / len(everything)) for key in lines
+        }
+        copy = (page for first, page in pages if _cosine(first, vector) > NEAR_COPY)
+        if (page := next(copy, None)) is None:
+            pages.append((vector, page := set()))
+        page.update(lines)
+    on_pages = Counter(key for _, page in pages for key in page)
+    return {key: weight / on_pages[key] for key, weight in weights.items()}
 
 
 def _sample(views: Sequence[View]) -> Sequence[View]:

@@ -74,9 +74,10 @@ def survey(visit: Passage, new_errors: set[int]) -> Survey:
     suspects = set(come) - set(fresh) | (new_errors & set(come))
     replaced = {it for at in suspects - new_errors for it in places(after, before).instead(at) or ()}
     out_of_view = _out_of_view(before, missing, after, visit.earlier)
+    recurring = {shape(line.words) for _, line in evidence.comers}
     for at in missing - out_of_view:
         # A line that belongs to another of the partner's, as on a fixed bar, only happens to be there.
-        there = places(before, after).instead(at) or ()
+        there = [it for it in places(before, after).instead(at) or () if after.shapes[it] not in recurring]
         suspects |= {
             it for it in there if fresh.get(it) == "list" or at in (places(after, before).instead(it) or [at])
         }

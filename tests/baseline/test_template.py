@@ -23,6 +23,7 @@ def runs(*lines, era=0):
         ("Dec. 31, 2026, 9:03 a.m.", "Jan. 1, 2027, noon", "date"),
         ("Due 2026-12-31T23:59:01Z", "Due 2027-01-01T00:00:07Z", "date"),
         ("01/08/27: Today", "01/06/27:", "date"),
+        ("2026/12/30 11:18notices", "2027/01/07 11:37 notices", "date"),
         ("Request 9c1e77ab20", "Request 0f4a2b9d61", "id"),
         ("Order #10432", "Order #10518", "id"),
         ("Opened 3 days ago", "Withdrawn 4 days ago", None),
