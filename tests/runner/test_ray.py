@@ -54,8 +54,9 @@ def second_node(sabotage, monkeypatch):
 
 def test_a_cluster_gives_the_local_rows_even_if_a_node_dies(second_node, sabotage, start, tmp_path):
     make_archives(tmp_path, faults={2: "block", 4: "block"})
-    _, *entrypoint = shlex.split(yaml.safe_load(RAY_JOB.read_text())["spec"]["entrypoint"])
-    driver = start(*entrypoint, *run_args(tmp_path, tmp_path / "wounded")[1:])  # A flag's last value counts.
+    entrypoint = shlex.split(yaml.safe_load(RAY_JOB.read_text())["spec"]["entrypoint"])
+    flags = entrypoint[entrypoint.index("--executor") :]  # What the nightly script passes on to `run`.
+    driver = start(*run_args(tmp_path, tmp_path / "wounded"), *flags, "--workers", "2")
     sabotage.blocked(2)  # A node has one core, so each now holds a shard.
     workers = [psutil.Process(victim) for victim in sabotage.victims()]
     assert len({worker.ppid() for worker in workers}) == 2
