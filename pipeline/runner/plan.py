@@ -24,8 +24,9 @@ from pipeline.storage import Location
 
 # A shard is what a worker holds in memory and what a kill loses: about a minute of screens, at most.
 MAX_TRACES_WITH_SCREENS = 25
-MAX_TRACES_WITHOUT = 250
-MAX_SHARD_BYTES = 64 << 20
+# Scoring any shard costs as much as reading some twenty-five traces, so these are not small.
+MAX_TRACES_WITHOUT = 500
+MAX_SHARD_BYTES = 128 << 20
 # A shard takes at most this share of what is left for each worker. So shards shrink toward the end,
 # and the workers finish together although a trace's size says little about its cost.
 SHARE_OF_REMAINDER = 1 / 2
