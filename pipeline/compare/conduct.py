@@ -32,7 +32,7 @@ class Conduct:
         if not self._values_on_screens(screens):
             self._values_in_actions(screens)
         absent = Departures(self.key, self.baselines, self.candidate, self.normal, self.course).found(screens)
-        trace = self.candidate.trace
+        ending, trace = screens[-1].finding.fingerprint, self.candidate.trace
         eras = [[it.trace for it in era] for _, era in groupby(self.baselines, lambda it: it.file.era)]
         if self.course.ended_as_usual and (loop := self.normal.loop(self.course)):
             title = self.normal.states.title(self.candidate.run.views[loop.visit.steps[0]])
@@ -48,6 +48,11 @@ class Conduct:
             screens[-1].mark(self._deed("other_action", "moderate", f"did not end with {action.words}", own))
         if trace.success is False and {it.success for it in self._newest} - {None} == {True}:
             screens[-1].mark(self._deed("failed", "severe", "recorded a failure"))
+        # The milestones that it never reached stay one finding with its last screen, whatever joined that.
+        for _, entry in absent:
+            if entry.finding.fingerprint == ending:
+                last = screens[-1].finding
+                entry.finding = replace(entry.finding, fingerprint=last.fingerprint, reason=last.reason)
         entries = [entry for _, entry in sorted([*absent, *enumerate(screens)], key=lambda it: it[0])]
         _set_aside(entries)
         return entries

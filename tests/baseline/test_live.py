@@ -152,6 +152,12 @@ def test_another_page_after_the_same_action_is_the_sites(night, actions):
     assert result.verdict == ("severe", "elsewhere", "diverged", "site")
 
 
+def test_a_failure_and_the_ending_that_it_missed_are_one_finding(night):
+    result = night(usual(TONIGHT)[:3], ending=done("No", success=False), usual_ending=done("Yes"))
+
+    assert len(set(pick(result.pairs, "fingerprint", "reason", drift="severe"))) == 1
+
+
 def test_a_skipped_page_is_a_missed_milestone(night):
     result = night([orders(TONIGHT), thanks(TONIGHT)])
 

@@ -20,9 +20,14 @@ seen as (
     select run_id, trace, description, min(pair_index) as pair_index, max(drift) as drift
     from sightings
     left join (select run_id, trace, outcome, cause_index from trace_verdicts) as said using (run_id, trace)
+    left join (
+        select distinct run_id, trace, pair_index as cause_index, fingerprint, true as is_cause
+        from sightings where whole_screen
+    ) as causes using (run_id, trace, cause_index, fingerprint)
     where not accepted and (
         outcome is null
-        or not contains(outcome, coalesce('"' || after_text || '"', description))
+        or is_cause is null
+        and not contains(outcome, coalesce('"' || after_text || '"', description))
         and (pair_index is distinct from cause_index or drift = 'severe' and kind = 'element')
     )
     group by run_id, trace, description
