@@ -2,32 +2,10 @@
 
 from datetime import UTC, date, datetime, time
 
-import pyarrow as pa
-
 from pipeline.decisions.entries import Entry, Varying
 from pipeline.decisions.file import entries
 from pipeline.screens.model import ACCEPTED, VARIES
 from pipeline.storage import Location
-from pipeline.tables import BOOL, TEXT, TIME
-
-SCHEMA = pa.schema(
-    {
-        "fingerprint": TEXT,
-        "decision": TEXT,
-        "trace": TEXT,
-        "blob_id": TEXT,
-        "covers_error": BOOL,
-        "revoked": BOOL,
-        "entry": TEXT,
-        "description": TEXT,
-        "decided_by": TEXT,
-        "decided_at": TIME,
-        "note": TEXT,
-        "revoked_by": TEXT,
-        "revoked_at": TIME,
-        "revoked_note": TEXT,
-    }
-)
 
 
 def rows(file: Location) -> list[dict[str, object]]:
