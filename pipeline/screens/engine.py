@@ -130,7 +130,8 @@ class Engine:
         from pipeline.screens.read.tesseract import Tesseract
 
         # A line is keyed by its pixels, so it outlives any edit but to the code that reads it.
-        ocr = Ocr(self._models, self.cache, f"{_digest([_PACKAGE / 'read/ocr.py'])}-{self._models_digest}")
+        code = _digest(sorted(_PACKAGE.glob("read/ocr*.py")))
+        ocr = Ocr(self._models, self.cache, f"{code}-{self._models_digest}")
         if not self._packs:
             return ocr
         return Tesseract(

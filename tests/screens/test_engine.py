@@ -41,6 +41,16 @@ def test_a_cached_pair_loads_no_model(tmp_path):
     assert warm == "Total $48 []\n"
 
 
+def test_reading_leaves_the_callers_arithmetic_as_it_was(tmp_path):
+    BEFORE.save(tmp_path / "a.png")
+    AFTER.save(tmp_path / "b.png")
+    halving = "print(sys.float_info.min / len('ab') > 0)"
+
+    printed = subprocess.check_output([sys.executable, "-c", IMPORTS + halving], cwd=tmp_path, text=True)
+
+    assert printed.splitlines() == ["Total $48 ['cv2', 'onnxruntime']", "True"]
+
+
 def test_the_cache_does_not_answer_for_other_rules(compare):
     assert compare(BEFORE, AFTER, []).drift == "moderate"
     assert compare(BEFORE, AFTER, [IgnoreRule(name="price", text=r"\$\d+")]).drift == "none"

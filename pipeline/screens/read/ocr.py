@@ -5,13 +5,10 @@ crops costs several times the reading itself. So its models run directly on onnx
 """
 
 import hashlib
-import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 import cv2
 import msgspec
@@ -22,6 +19,7 @@ from pipeline.screens.model import Box, Cache
 from pipeline.screens.pixels.geometry import common, grown
 from pipeline.screens.pixels.screen import Pixels, boxes_of
 from pipeline.screens.read.ocr_models import Models
+from pipeline.screens.read.ocr_network import Network
 from pipeline.screens.read.source import Reading
 
 # The recogniser's input height, and the detector's stride.
@@ -63,9 +61,7 @@ class Ocr:
                 scaled = [
                     cv2.resize(it, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC) for _, it in batch
                 ]
-                for (key, _), line, chances in zip(
-                    batch, scaled, _run(self._recogniser, scaled), strict=True
-                ):
+                for (key, _), line, chances in zip(batch, scaled, self._recogniser(scaled), strict=True):
                     readings[key] = self._spelled(line, chances)
                     self.cache.put(key, msgspec.json.encode(readings[key]))
         return [readings[key] for key in keys]
@@ -91,7 +87,7 @@ class Ocr:
                 tile, known_part = area[y : y + TILE, x : x + TILE], chances[y : y + TILE, x : x + TILE]
                 rows, columns = tile.shape[:2]
                 padded = np.pad(tile, ((0, -rows % STRIDE), (0, -columns % STRIDE), (0, 0)), mode="edge")
-                np.maximum(known_part, _run(self._detector, [padded])[0, 0, :rows, :columns], out=known_part)
+                np.maximum(known_part, self._detector([padded])[0, 0, :rows, :columns], out=known_part)
         lines = [
             common(grown(core, round(UNCLIP * core.area / (2 * (core.width + core.height)))), whole)
             for whole in [Box(0, 0, width, height)]
@@ -105,16 +101,16 @@ class Ocr:
         return f"{kind}:{self.version}:{pixels.shape[1]}:{hashlib.sha256(pixels.tobytes()).hexdigest()}"
 
     @cached_property
-    def _recogniser(self) -> Any:
-        return _load(self.models.recogniser)
+    def _recogniser(self) -> Network:
+        return Network(self.models.recogniser)
 
     @cached_property
-    def _detector(self) -> Any:
-        return _load(self.models.detector)
+    def _detector(self) -> Network:
+        return Network(self.models.detector)
 
     @cached_property
     def _alphabet(self) -> list[str]:
-        listed = self._recogniser.get_modelmeta().custom_metadata_map.get("character")
+        listed = self._recogniser.metadata.get("character")
         if not listed:
             raise PipelineError(
                 f"The OCR model {self.models.recogniser} lists no characters. Use one of RapidOCR's."
@@ -129,24 +125,3 @@ def _unread(line: Pixels, letters: Pixels, steps: int) -> float:
     inked = cv2.resize(spread[None], (steps, 1), interpolation=cv2.INTER_AREA)[0] > 0.3 * spread.max()
     near = (np.abs(np.arange(steps)[:, None] - letters) <= LETTER_REACH).any(axis=1)
     return round(float((inked & ~near).sum() / max(inked.sum(), 1)), 2)
-
-
-def _load(path: Path) -> Any:
-    # Read when the library starts; without it, onnxruntime reports to its makers.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    except Exception as error:
-        raise PipelineError(f"The OCR model {path} cannot be loaded: {error}") from error
-
-
-def _run(session: Any, images: list[Pixels]) -> Pixels:
-    planes = np.stack(images).transpose(0, 3, 1, 2)[:, ::-1].astype(np.float32, order="C") / 127.5 - 1
-    result: Pixels = session.run(None, {session.get_inputs()[0].name: planes})[0]
-    return result
