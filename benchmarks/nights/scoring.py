@@ -47,7 +47,7 @@ def build_archives(folder: Path, work: Path, baselines: int = 5, actions: bool =
                 for step in source["steps"]:
                     if actions:
                         recorder.record_action(step["action"], step["arguments"])
-                    recorder.record_blob((folder / step["image"]).read_bytes(), dhash=False)
+                    recorder.record_blob((folder / step["image"]).read_bytes())
     return judged
 
 
