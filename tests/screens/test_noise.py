@@ -1,7 +1,7 @@
 """Each kind of noise is quiet, and none of them hides one changed digit."""
 
 import pytest
-from PIL import ImageDraw
+from PIL import ImageDraw, ImageOps
 
 from pipeline.media import Shot
 from pipeline.screens.explain.confirm import figures, plain
@@ -84,6 +84,21 @@ def test_a_caret_is_not_read_as_a_letter(compare):
     diff = compare(drawn((40, 40, "150")), with_caret(drawn((40, 40, "180")), 72))
 
     assert said(diff) == [("changed", "150", "180")]
+
+
+@pytest.mark.parametrize("gap", [0, 1, 2])
+@pytest.mark.parametrize("words", ["Harper Lane", "Copy three", "Bridge 40"])
+def test_a_caret_no_taller_than_the_letters_is_not_read(engine, words, gap):
+    image = drawn((40, 40, words))
+    _, top, right, foot = ImageOps.invert(image).getbbox()
+    ImageDraw.Draw(image).line((right + gap, top, right + gap, foot - 1), "black")
+
+    assert [text.words for text in engine.page(Shot.of(png(image))).texts] == [words]
+
+
+@pytest.mark.parametrize("words", ["run seq", "Items [4]", "Open faq", "Plan J"])
+def test_a_last_letter_that_hangs_below_the_line_is_read(engine, words):
+    assert [text.words for text in engine.page(Shot.of(png(drawn((40, 40, words))))).texts] == [words]
 
 
 def test_a_typed_letter_that_looks_like_a_caret_is_a_change(compare):

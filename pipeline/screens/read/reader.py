@@ -25,6 +25,8 @@ MARGIN = 0.25
 READS_WELL = 0.8
 # The height of ordinary text, with its descenders, where a screen has too little to tell.
 USUAL_LINE = 15
+# Below the baseline, a row has at most this share of the ink of the fullest row.
+DESCENDERS = 0.15
 # The crops of this many lines are held at a time: a screenful, however long the page.
 AT_ONCE = 256
 
@@ -159,15 +161,20 @@ class Reader:
         return self.screen.tight(piece._replace(x0=piece.x0 + start))
 
     def _without_caret(self, piece: Box) -> Box:
-        """Leaves out a bar at the end of a line that overshoots its letters both above and below."""
+        """Leaves out a bar at the end of a line that spans its letters, and reaches below their baseline."""
         ink = self.screen.ink(piece)
         full = np.flatnonzero(ink[:-1].all(axis=0))
         if not len(full) or full[0] < max(piece.width - 4, MIN_PIECE) or piece.height < MIN_HEIGHT:
             return piece
         rest = ink[:, : full[0] - 1].sum(axis=1)
-        if rest[0] or rest[-3] > 0.4 * rest.max() or not rest.any():
+        # No taller than the letters, it may be the stem of a q, a J or a bracket. Those turn in at an end.
+        beside = ink[:, full[0] - 2 : full[0]]
+        plain = not (beside[:2].any() or beside[-4:].any()) and rest[-4] <= DESCENDERS * rest.max()
+        if (rest[0] and not plain) or rest[-3] > 0.4 * rest.max() or not rest.any():
             return piece
-        return self.screen.tight(piece._replace(x1=piece.x0 + int(full[0])))
+        letters = self.screen.tight(piece._replace(x1=(bar := piece.x0 + int(full[0]))))
+        # A crop is a pixel larger than its box.
+        return letters._replace(x1=min(letters.x1, bar - 1))
 
     @cached_property
     def _line_height(self) -> float:
