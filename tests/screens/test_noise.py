@@ -92,8 +92,9 @@ def test_a_caret_no_taller_than_the_letters_is_not_read(engine, words, gap):
     image = drawn((40, 40, words))
     _, top, right, foot = ImageOps.invert(image).getbbox()
     ImageDraw.Draw(image).line((right + gap, top, right + gap, foot - 1), "black")
+    ImageDraw.Draw(image).rectangle((32, top - 6, 400, foot + 5), outline="grey")
 
-    assert [text.words for text in engine.page(Shot.of(png(image))).texts] == [words]
+    assert [(it.words, it.type) for it in engine.page(Shot.of(png(image))).texts] == [(words, "input")]
 
 
 @pytest.mark.parametrize("words", ["run seq", "Items [4]", "Open faq", "Plan J"])

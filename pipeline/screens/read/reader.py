@@ -85,16 +85,19 @@ class Reader:
         new = [line for line in dict.fromkeys(lines) if line not in self._known]
         for at in range(0, len(new), AT_ONCE):
             some = new[at : at + AT_ONCE]
-            boxes = [self._without_caret(self._without_icon(self._inside_outline(line))) for line in some]
+            spans = [self._without_icon(self._inside_outline(line)) for line in some]
+            boxes = [self._without_caret(span) for span in spans]
             readings = self.ocr.read([self._crop(box) for box in boxes])
-            self._known.update(zip(some, map(self._line, boxes, readings), strict=True))
+            self._known.update(zip(some, map(self._line, boxes, spans, readings), strict=True))
         return [text for line in lines if (text := self._known[line])]
 
-    def _line(self, box: Box, reading: Reading) -> Text | None:
+    def _line(self, box: Box, span: Box, reading: Reading) -> Text | None:
+        """`span` takes in the caret, which would pass for the end of the field."""
         legible = not is_foreign(reading, self.screen, box)
         if legible and not is_text(reading, box):
             return None
-        words, frame = with_cents(self.screen.ink(box), tidy(reading.text)), frame_around(self.screen, box)
+        words = with_cents(self.screen.ink(box), tidy(reading.text))
+        frame = frame_around(self.screen, taken := box._replace(x1=span.x1))
         if words in ("O", "o"):
             # It passed as narrower than it is tall, which the letter is not.
             words = "0"
@@ -107,7 +110,7 @@ class Reader:
         ):
             # A large stroke on its own is an icon, or a spinner's arc.
             return None
-        kind = type_of(self.screen, box, words if legible else None, frame, self._line_height)
+        kind = type_of(self.screen, taken, words if legible else None, frame, self._line_height)
         return Text(words, box, kind, frame, reading.confidence, legible=legible)
 
     def _read(self, box: Box, margin: float = MARGIN) -> Reading:
