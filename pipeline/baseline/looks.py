@@ -14,8 +14,9 @@ from pipeline.baseline.views import View
 from pipeline.media import Shot
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.decode import decode
+from pipeline.screens.pixels.frames import apart
 from pipeline.screens.pixels.geometry import Offset, common, shifted
-from pipeline.screens.pixels.screen import Pixels, Screen, kernel, strongest
+from pipeline.screens.pixels.screen import Pixels, Screen, kernel, median_colour, strongest
 
 # A pixel differs beyond this or, where the change itself is faint, beyond this many times less than it.
 VISIBLE, FAINTER = 12, 3
@@ -100,5 +101,5 @@ def _differing(a: Pixels, b: Pixels, step: float = VISIBLE) -> Pixels:
 
 
 def _plainness(crop: Pixels) -> float:
-    colours = crop[::2, ::2].reshape(-1, 3)
-    return float((np.abs(colours - np.median(colours, axis=0)).max(axis=1) <= VISIBLE / 2).mean())
+    colours = crop[::2, ::2]
+    return float((apart(colours, median_colour(colours)) <= VISIBLE / 2).mean())

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from pipeline.baseline.phrases import spelling, within
-from pipeline.baseline.views import Boxes, View, overlapping
+from pipeline.baseline.views import Boxes, View
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import JITTER, STILL, Offset, shifted
 
@@ -142,7 +142,7 @@ class Places:
         seen = [by for by in offsets if self.visible(box, by)]
         for by in seen:
             for place in dict.fromkeys((shifted(box, by), shifted(box, Offset(0, by.dy)))):
-                over = np.flatnonzero(overlapping(self.there.boxes, place)).tolist()
+                over = self.there.lines_at(place)
                 if lines := [it for it in over if self.there.lines[it].words and it not in self.taken]:
                     found.append(sorted(lines, key=lambda it: self.there.lines[it].box.x0))
         if not found:
@@ -160,13 +160,9 @@ class Places:
         if at in self.same:
             return spelling(line.words) == spelling(self.there.lines[self.same[at]].words)
         for by in self.offsets(line.box):
-            over = np.flatnonzero(overlapping(self.there.boxes, shifted(line.box, by)))
-            over = (
-                over[[it not in self.taken or it == self.alike.get(at) for it in over]] if len(over) else over
-            )
-            row = " ".join(
-                self.there.lines[it].words for it in sorted(over, key=lambda it: self.there.boxes[it, 0])
-            )
+            over = self.there.lines_at(shifted(line.box, by))
+            free = [self.there.lines[it] for it in over if it not in self.taken or it == self.alike.get(at)]
+            row = " ".join(it.words for it in sorted(free, key=lambda it: it.box.x0))
             if within(line.words, row):
                 return True
         return False

@@ -73,8 +73,14 @@ class View:
         return found
 
     def lines_at(self, box: Box) -> list[int]:
-        found: list[int] = overlapping(self.boxes, box).nonzero()[0].tolist()
-        return found
+        """Do not change the list. The same places are asked about for every run that is compared."""
+        if box not in self._lines_at:
+            self._lines_at[box] = overlapping(self.boxes, box).nonzero()[0].tolist()
+        return self._lines_at[box]
+
+    @cached_property
+    def _lines_at(self) -> dict[Box, list[int]]:
+        return {}
 
     def evenly_set(self, at: int) -> list[int]:
         """Three lines of one column at equal steps, a line among them, as entries of a list are. Or none."""

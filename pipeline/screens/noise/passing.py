@@ -38,10 +38,11 @@ def variations(
         if bar and covered(old, bar) > 0.9 and covered(new, bar) > 0.9:
             kind = STATUS_BAR
         elif whole := place_of(before, old, after, new, WORDS):
-            ring = place_of(before, old, after, new, DOTS)
             if is_spinner(whole):
                 kind = SPINNER
-            elif ring and is_focus(ring, new, [box for _, box in rows if box != new]):
+            elif (ring := place_of(before, old, after, new, DOTS)) and is_focus(
+                ring, new, [box for _, box in rows if box != new]
+            ):
                 kind, place = FOCUS, ring
             elif _is_hovered(whole, pointed):
                 kind, place = HOVER, whole

@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.screens.model import Box
 from pipeline.screens.noise.passing_place import Place
 from pipeline.screens.pixels.geometry import Offset, common, covered, grown, shifted
-from pipeline.screens.pixels.screen import Pixels, boxes_of, strongest
+from pipeline.screens.pixels.screen import Pixels, boxes_of, median_colour, strongest
 
 # A link, a button, a field of one line or a row is between these heights. Check boxes are smaller.
 LOWEST, TALLEST = 12, 72
@@ -128,8 +128,8 @@ def is_hover(place: Place, *, was: bool, now: bool) -> bool:
 
 
 def _look(crop: Pixels) -> Look:
-    fill = np.median(crop.reshape(-1, 3), axis=0)
-    distance = strongest(np.abs(crop - fill).astype(np.float32))
+    fill = median_colour(crop)
+    distance = strongest(cv2.absdiff(crop.astype(np.float32), np.array([*fill, 0])))
     full = max(float(np.percentile(distance[distance >= distance.max() / 2], 70)), 1)
     return Look(
         fill, crop[distance >= min(full, distance.max())].mean(axis=0), np.minimum(distance / full, 1)

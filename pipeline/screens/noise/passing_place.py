@@ -41,10 +41,12 @@ def place_of(before: Screen, old: Box, after: Screen, new: Box, gap: tuple[int, 
         return None
     area, moved = common(grown(new, REACH), after.box), Offset(old.x0 - new.x0, old.y0 - new.y0)
     tried = [Place(before, after, new, back, FAINT) for back in dict.fromkeys((moved, STILL))]
-    place = min(tried, key=lambda it: np.count_nonzero(it.difference(area) > FAINT))
-    floor = max(FAINT, ABOVE_NOISE * _noise(place.difference(area), new, area))
+    place, near = min(
+        ((it, it.difference(area)) for it in tried), key=lambda it: np.count_nonzero(it[1] > FAINT)
+    )
+    floor = max(FAINT, ABOVE_NOISE * _noise(near, new, area))
     for step in range(TIMES):
-        differs = (place.difference(area) >= floor).view(np.uint8)
+        differs = ((place.difference(area) if step else near) >= floor).view(np.uint8)
         parts = [
             shifted(part, Offset(area.x0, area.y0))
             for part in boxes_of(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, kernel(*gap)))
@@ -61,7 +63,7 @@ def place_of(before: Screen, old: Box, after: Screen, new: Box, gap: tuple[int, 
 def _noise(difference: Pixels, row: Box, area: Box) -> float:
     """How much the pixels differ where most of those around a row do, as under JPEG, and not just a few."""
     x0, y0, x1, y1 = shifted(common(row, area), Offset(-area.x0, -area.y0))
-    outside = np.ones(difference.shape, bool)
-    outside[y0:y1, x0:x1] = False
-    slight = difference[outside & (difference < 3 * FAINT)]
-    return float(np.percentile(slight, 90)) if len(slight) and len(np.unique(slight)) > 2 * FAINT else 0.0
+    slight = difference < 3 * FAINT
+    slight[y0:y1, x0:x1] = False
+    levels = cv2.calcHist([difference], [0], slight.view(np.uint8), [3 * FAINT], [0, 3 * FAINT])
+    return float(np.percentile(difference[slight], 90)) if np.count_nonzero(levels) > 2 * FAINT else 0.0

@@ -31,13 +31,15 @@ def is_spinner(place: Place) -> bool:
     if max(place.box.width, place.box.height) > 2 * RADII[1]:
         return False
     area = grown(place.box, max(place.box.width, place.box.height, 4 * RADII[0]))
-    ground = place.after.background(grown(place.box, 2))
-    old, new = (strongest(np.abs(crop - ground).astype(np.float32)) for crop in place.crops(area))
-    differs = np.abs(old - new) > INK
-    own = np.zeros_like(differs)
-    own[(y := place.box.y0 - area.y0) : -y, y:-y] = True
-    labels = cv2.connectedComponents((np.maximum(old, new) > INK).view(np.uint8))[1]
-    ys, xs = np.nonzero(np.isin(labels, labels[differs & own]) & (labels > 0))
+    ground = np.array([*place.after.background(grown(place.box, 2)), 0], np.float64)
+    old, new = (strongest(cv2.absdiff(crop, ground)) for crop in place.crops(area))
+    own = (slice(room := place.box.y0 - area.y0, -room),) * 2
+    differs = cv2.absdiff(old[own], new[own]) > INK
+    if not differs.any():
+        return False
+    count, labels = cv2.connectedComponents((cv2.max(old, new) > INK).view(np.uint8))
+    turning = np.bincount(labels[own][differs], minlength=count) > 0
+    ys, xs = np.divmod(np.flatnonzero(turning.take(labels)), area.width)
     if len(xs) < 4 * RADII[0]:
         return False
     x, y, rest = np.linalg.lstsq(np.c_[2 * xs, 2 * ys, np.ones(len(xs))], xs**2 + ys**2)[0]
@@ -48,7 +50,7 @@ def is_spinner(place: Place) -> bool:
     reach = float(np.percentile(far, 98) * radius + 1)
     a, b = (
         cv2.warpPolar(
-            cv2.blur(ink, (2, 2), anchor=(0, 0)),
+            cv2.blur(ink.astype(np.float32), (2, 2), anchor=(0, 0)),
             (8, ANGLES),
             (x - 0.5, y - 0.5),
             reach,

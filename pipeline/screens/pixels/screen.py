@@ -108,6 +108,14 @@ def strongest(channels: Pixels) -> Pixels:
     return cv2.max(cv2.max(red, green), blue)
 
 
+def median_colour(pixels: Pixels) -> Pixels:
+    """Each channel's median. Counting the levels is several times as fast as sorting them."""
+    counts = np.array([cv2.calcHist([pixels], [at], None, [256], [0, 256]).ravel() for at in range(3)], int)
+    below, total = counts.cumsum(axis=1), pixels.shape[0] * pixels.shape[1]
+    middle: Pixels = ((below <= (total - 1) // 2).sum(axis=1) + (below <= total // 2).sum(axis=1)) / 2
+    return middle
+
+
 def outlines_of(mask: Pixels) -> list[Pixels]:
     """The outer contour of each connected part of a mask. On sparse masks this beats labelling threefold."""
     contours, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
