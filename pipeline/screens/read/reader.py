@@ -176,8 +176,8 @@ class Reader:
         if (rest[0] and not plain) or rest[-3] > 0.4 * rest.max() or not rest.any():
             return piece
         letters = self.screen.tight(piece._replace(x1=(bar := piece.x0 + int(full[0]))))
-        # A crop is a pixel larger than its box.
-        return letters._replace(x1=min(letters.x1, bar - 1))
+        # A crop is a pixel larger than its box, which gives a tall last letter its stem back.
+        return letters._replace(x1=min(letters.x1, bar - 1)) if plain else letters
 
     @cached_property
     def _line_height(self) -> float:
