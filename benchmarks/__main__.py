@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-PARTS = ("bulk", "accuracy", "ocr", "small", "reruns", "nights", "recorded", "history")
+PARTS = ("bulk", "accuracy", "ocr", "small", "large", "reruns", "nights", "recorded", "history")
 
 
 def main() -> None:
@@ -32,7 +32,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
         pairs = (arguments.corpus or work / "corpus").resolve()
-        if not arguments.corpus and {"accuracy", "ocr", "small"} & set(arguments.only):
+        if not arguments.corpus and {"accuracy", "ocr", "small", "large"} & set(arguments.only):
             corpus.build(pairs, corpus.OWN_VIEWS)
         if "accuracy" in arguments.only:
             accuracy.measure(pairs, work / "accuracy")
@@ -40,6 +40,8 @@ def main() -> None:
             screens.against_whole_screen_ocr(pairs, work / "ocr")
         if "small" in arguments.only:
             screens.small_changes(pairs, work / "small", arguments.pairs)
+        if "large" in arguments.only:
+            screens.large_screens(pairs, work / "large")
         for part, measure in (("reruns", real.reruns), ("nights", real.nights)):
             if part in arguments.only and (folder := getattr(arguments, part)):
                 measure(folder.resolve(), work / part)

@@ -32,7 +32,11 @@ def reruns(folder: Path, work: Path) -> None:
             shutil.copy(work / f"packed/{name}.agentlog", work / side / f"{number}.agentlog")
     cost = run(work, "out", "cache")
     screens = screens_of(work, "out", *SIDES)
-    report("Reruns against each other", cost, len(screens), seconds_a_screen(screens, work))
+    each = seconds_a_screen(screens, work)
+    report("Reruns against each other", cost, len(screens), each)
+    sql = "select count(baseline_blob_id) + count(candidate_blob_id) as steps from pairs"
+    steps = pipeline.query(sql, out=work / "out")["steps"][0].as_py()
+    report("The same, against reading a screen for each trace that has it", cost, steps, each)
 
 
 def nights(folder: Path, work: Path) -> None:

@@ -5,6 +5,7 @@ import random
 import time
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.archives import cases_of, record, record_corpus, run
@@ -12,6 +13,7 @@ from benchmarks.cost import SIDES
 from benchmarks.whole_screens import report, screens_of, seconds_a_screen
 
 STEPS = 20
+LARGE_PAIRS = 24
 
 
 def against_whole_screen_ocr(corpus: Path, work: Path) -> None:
@@ -34,6 +36,33 @@ def small_changes(corpus: Path, work: Path, pairs: int) -> None:
     print(f"Pillow decoding {len(files)} PNGs: {decoding:.1f} s of CPU")
     print(f"  {pairs} pairs with one small change: {two.cpu:.1f} s of CPU, {two.cpu / decoding:.2f}x that")
     print(f"  one worker {one.wall:.1f} s, two workers {two.wall:.1f} s, {one.wall / two.wall:.2f}x")
+
+    _small_change_archive(corpus, work / "tenth", pairs // 10)
+    tenth = run(work / "tenth", "two", "cache", "--workers", "2")
+    print(
+        f"  ten times the pairs: {two.wall / tenth.wall:.2f}x the time, "
+        f"{two.megabytes / tenth.megabytes:.2f}x the peak memory ({two.megabytes:.0f} MB in one process)"
+    )
+
+
+def large_screens(corpus: Path, work: Path) -> None:
+    """Each screen nine times over, which fills 3840x2160 with small text."""
+
+    def tiled(name: str) -> bytes:
+        pixels = np.asarray(Image.open(corpus / name).convert("RGB"))
+        Image.fromarray(np.tile(pixels, (3, 3, 1))).save(packed := io.BytesIO(), "PNG", compress_level=1)
+        return packed.getvalue()
+
+    sides = ("before", "after")
+    cases = [
+        it for it in cases_of(corpus) if {Image.open(corpus / it[s]).size for s in sides} == {(1280, 720)}
+    ]
+    chosen = random.Random(0).sample(cases, min(LARGE_PAIRS, len(cases)))
+    for at in range(0, len(chosen), 6):
+        record(work, f"task{at}", [(tiled(it["before"]), tiled(it["after"])) for it in chosen[at : at + 6]])
+    for mode in ("exact", "live"):
+        cost = run(work, mode, f"cache-{mode}", "--mode", mode)
+        print(f"{len(chosen)} pairs at 4K, {mode}: {cost.cpu:.1f} s of CPU, {cost.megabytes:.0f} MB")
 
 
 def _small_change_archive(corpus: Path, work: Path, pairs: int) -> list[Path]:
