@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import pipeline
-from tests.runner.harness import alive, make_archives, published, rows, run_args, wait_for
+from tests.runner.harness import alive, make_archives, published, rows, run_args, run_row, wait_for
 
 ray = pytest.importorskip("ray", reason="needs the `ray` extra")
 
@@ -20,6 +20,7 @@ from ray.cluster_utils import Cluster  # noqa: E402
 from pipeline.runner.cluster import RayExecutor, private_instance  # noqa: E402
 
 RAY_JOB = Path(__file__).parents[2] / "jobs/ray-job.yaml"
+LIVE = Path(__file__).parents[2] / "sample_data/live"
 NODE = {
     "num_cpus": 1,
     "num_gpus": 0,
@@ -69,6 +70,27 @@ def test_a_cluster_gives_the_local_rows_even_if_a_node_dies(second_node, sabotag
 
     local = pipeline.run(tmp_path / "baseline", tmp_path / "candidate", out=tmp_path / "local", workers=1)
     assert rows(*published(tmp_path / "wounded")) == rows(local.folder)
+
+
+def test_a_live_night_begun_here_and_resumed_on_a_cluster_gives_the_same_rows(second_node, start, tmp_path):
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    *baselines, candidate = (LIVE / f"night-{number}" for number in (3, 4, 6))
+    out = tmp_path / "resumed"
+    with pytest.raises(KeyboardInterrupt):
+        pipeline.run(baselines, candidate, out=out, workers=1, progress=interrupt)
+    sides = [*(f"--baseline={it}" for it in baselines), f"--candidate={candidate}"]
+    driver = start("run", *sides, "--out", out, "--executor", "ray", "--workers", "2")
+    _, messages = driver.communicate()
+    assert driver.returncode == 0, messages
+    run = run_row(*published(out))
+    assert run["mode"] == "live"
+    assert 0 < run["shards_reused"] < run["shards"]
+
+    local = pipeline.run(baselines, candidate, out=tmp_path / "local")
+    assert rows(*published(out)) == rows(local.folder)
 
 
 def test_a_local_instance_is_private_survives_a_hang_and_ends_with_the_run(
