@@ -8,6 +8,7 @@ from itertools import permutations
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from pipeline.baseline.phrases import placeholders, spelling
 from pipeline.baseline.places import places
 from pipeline.baseline.template import OPEN_ENDED, Value, differ
 from pipeline.baseline.views import Line, View, one_column, overlapping
@@ -15,6 +16,8 @@ from pipeline.screens.pixels.geometry import JITTER, union
 
 # A line that is partly hidden and still reads this much like another is that line.
 HALF_READ = 0.6
+# A pointer covers up to this many letters.
+UNDER_A_POINTER = 3
 # A mean colour has crept if it moved this far in all, and by under this share of that on any one night.
 CREEP, SMALL_STEP = 4, 0.7
 
@@ -97,6 +100,12 @@ class Evidence:
                     found.add(at)
         return found
 
+    @cached_property
+    def placeholders(self) -> set[str]:
+        """Those that are normal on this page, such as `None` in a column."""
+        lines = (line for stay in self.stays for view in stay.views for line in view.lines)
+        return placeholders("\n".join({line.words for line in lines}))
+
     def values(self, view: View, at: int) -> list[Value]:
         """What each run that shows the place of a line has there. It is the line itself, if it ever is."""
         line, values = view.lines[at], []
@@ -178,8 +187,19 @@ def whole_line(view: View, at: int, other: View) -> str:
 
 def _read(line: Line, found: Sequence[Line]) -> str:
     words = " ".join(it.words for it in found)
-    covered = any(it.hidden for it in found) and not line.hidden
+    if line.hidden:
+        return line.words if _lost_letters(words, line.words) else words
+    covered = any(it.hidden for it in found)
     return line.words if covered and Indel.normalized_similarity(words, line.words) >= HALF_READ else words
+
+
+def _lost_letters(whole: str, part: str) -> bool:
+    """Whether a reading only lacks what a pointer may have covered."""
+    full = spelling(whole)
+    edits = Indel.editops(full, spelling(part))
+    return len(edits) <= UNDER_A_POINTER and all(
+        edit.tag == "delete" and full[edit.src_pos].isalpha() for edit in edits
+    )
 
 
 def _repeats(view: View, at: int) -> bool:

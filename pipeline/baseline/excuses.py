@@ -82,6 +82,9 @@ class Excuses:
             return kind
         from pipeline.baseline.looks import Looks
 
+        restyled = change.aspect in ("colour", "style") and change.after_text
+        if restyled and Looks(self.evidence, self.later, self.shot).only_moved(box):
+            return "look"
         # The field that was filled last still has the focus, and which that is depends on the order.
         first = places(after.view, self.evidence.partner_stay.views[0])
         filled = [

@@ -15,7 +15,7 @@ from pipeline.media import Shot
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.decode import decode
 from pipeline.screens.pixels.frames import apart
-from pipeline.screens.pixels.geometry import Offset, common, shifted
+from pipeline.screens.pixels.geometry import Offset, common, grown, shifted
 from pipeline.screens.pixels.screen import Pixels, Screen, kernel, median_colour, strongest
 
 # A pixel differs beyond this or, where the change itself is faint, beyond this many times less than it.
@@ -30,6 +30,8 @@ SAME = 0.1
 FILLED, EMPTY = 0.5, 0.85
 # So many of each run's screens are searched for the same look.
 NEAREST = 3
+# An underline or an outline lies this close to what it belongs to.
+RIM = 3
 # One dot of a password has more pixels than this.
 SPECK = 6
 
@@ -69,6 +71,14 @@ class Looks:
             if crop is not None and np.count_nonzero(_differing(own, crop, step) & changed) >= SPECK:
                 return "passing"
         return None
+
+    def only_moved(self, box: Box) -> bool:
+        """Whether the partner has the very same drawing where the lines around it say that it went."""
+        box = grown(box, RIM)
+        own = Screen(decode(self.shot(self.evidence.view))).crop(box)
+        drawn = np.ptp(own, axis=(0, 1)).max() > VISIBLE
+        usual = self._crop(self.evidence.partner, box, own) if drawn else None
+        return usual is not None and np.array_equal(own, usual)
 
     def _crept(self, box: Box, own: Pixels, enough: float) -> bool:
         """Whether each run is further from the oldest than the one before, by a step too faint to see."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from statistics import median
 
 from pipeline.baseline import route
 from pipeline.baseline.evidence import Stay
@@ -24,6 +25,11 @@ KNOWN_WORDS, KNOWN_LOOKS = 0.6, 0.05
 OWN_LINES = 3
 # To go the same way this many times, and two more than any baseline, is to go round in circles.
 LOOP, LOOP_MARGIN = 3, 2
+# A screen is less like the usual ones by this much if it is another page, and not if a line or two changed.
+CLEARLY = 0.2
+
+# For each milestone that a run passes, its visits there.
+Passed = dict[int, list[int]]
 
 
 @dataclass(frozen=True)
@@ -81,8 +87,12 @@ class Normal:
         return route.milestones(direct, [way for at, way in enumerate(self.ways) if at not in self.newest])
 
     @cached_property
-    def _passed(self) -> list[dict[int, list[int]]]:
-        return [route.stays(self.milestones, way) for way in self.ways]
+    def _passed(self) -> list[Passed]:
+        found = [route.stays(self.milestones, way) for way in self.ways]
+        return [
+            self._without_lookalikes(run, way, passed, [None if it is passed else it for it in found])
+            for run, way, passed in zip(self.runs, self.ways, found, strict=True)
+        ]
 
     @cached_property
     def stays(self) -> list[list[Stay]]:
@@ -98,7 +108,7 @@ class Normal:
 
     def follow(self, run: Run) -> Course:
         way = self._with_stand_ins(run, route.visits(run, self.states.of(run)))
-        passed = route.stays(self.milestones, way)
+        passed = self._without_lookalikes(run, way, route.stays(self.milestones, way), self._passed)
         legs = {
             at: Leg(way[at], self.stays[milestone], milestone, at == own[-1], well_known=True)
             for milestone, own in passed.items()
@@ -169,6 +179,30 @@ class Normal:
             if max(step) >= 0 and gone[step] >= max(LOOP, LOOP_MARGIN + max(it[step] for it in usual)):
                 return b
         return None
+
+    def _without_lookalikes(
+        self, run: Run, way: list[Visit], passed: Passed, others: Sequence[Passed | None]
+    ) -> Passed:
+        """Two short pages under one header may be taken for one. The milestone is the one that most show."""
+        found = dict(passed)
+        for milestone, own in passed.items():
+            usual = [
+                self.runs[at].views[self.ways[at][theirs[milestone][-1]].steps[-1]]
+                for at in self.newest
+                if (theirs := others[at]) and milestone in theirs
+            ]
+            claimed = {at for other, visits in found.items() if other != milestone for at in visits}
+            rivals = [at for at in range(own[-1]) if way[at].page == way[own[-1]].page and at not in claimed]
+            if len(usual) < 2 or not rivals or own[-1] == len(way) - 1:
+                continue
+            likeness = {
+                at: median(self.states.alike(run.views[way[at].steps[-1]], it) for it in usual)
+                for at in (own[-1], *reversed(rivals))
+            }
+            best = max(likeness, key=likeness.__getitem__)
+            if likeness[best] > likeness[own[-1]] + CLEARLY and not way[own[-1]].worked:
+                found[milestone] = [*(at for at in own if at < best), best]
+        return found
 
     def _with_stand_ins(self, run: Run, way: list[Visit]) -> list[Visit]:
         passed = route.stays(self.milestones, way)

@@ -8,10 +8,11 @@ from rapidfuzz.distance import Indel
 from pipeline.baseline import lists
 from pipeline.baseline.evidence import HALF_READ, Evidence, whole_line
 from pipeline.baseline.passage import Passage
-from pipeline.baseline.phrases import shape, spelling
+from pipeline.baseline.phrases import placeholders, shape, spelling
 from pipeline.baseline.places import places
-from pipeline.baseline.template import OPEN_ENDED, Value, Variation, differ, fit
-from pipeline.baseline.views import View
+from pipeline.baseline.template import OPEN_ENDED, Value, Variation, differ, fit, rotates
+from pipeline.baseline.views import View, one_column
+from pipeline.screens.pixels.geometry import JITTER, Offset, shifted
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ def survey(visit: Passage, new_errors: set[int]) -> Survey:
             lost[at] = varying[0] if varying else "list"
         elif varying and (_unsteady(evidence, at, instead) or places(before, after).holds(at)):
             lost[at] = varying[0]
+        elif not instead and _took_turns(evidence, at):
+            lost[at] = "text"
         elif _optional(evidence, at) or (explained and _reworded(evidence, at)):
             lost[at] = "text" if evidence.final else "passing"
         elif visit.excuses_missing(at):
@@ -64,7 +67,8 @@ def survey(visit: Passage, new_errors: set[int]) -> Survey:
     for at in come:
         if at in fresh:
             continue
-        if at in listed_after or lists.pushed_out(after, at, before, boxes_after, boxes_before):
+        listed = at in listed_after or lists.pushed_out(after, at, before, boxes_after, boxes_before)
+        if listed and placeholders(after.lines[at].words) <= evidence.placeholders:
             fresh[at] = "list"
         elif visit.excuses_new(at):
             fresh[at] = "passing"
@@ -128,10 +132,7 @@ def _expected(evidence: Evidence, at: int) -> Variation | None:
             return kind
     if any(value.era == evidence.era and spelling(value.words) == spelling(line.words) for value in values):
         return "text" if evidence.final else "passing"
-    # Runs may agree on a banner by chance, or be too few to tell.
-    if (differ(values) or len(values) < OPEN_ENDED) and (
-        kind := fit(evidence.elsewhere(view, at), line.words)
-    ):
+    if kind := _as_on_other_pages(values, evidence.elsewhere(view, at), line.words):
         return kind
     if line.hidden and len({spelling(value.words) for value in values}) > 1:
         likeness = (Indel.normalized_similarity(shape(value.words), shape(line.words)) for value in values)
@@ -140,6 +141,21 @@ def _expected(evidence: Evidence, at: int) -> Variation | None:
             None,
         )
     return None
+
+
+def _as_on_other_pages(own: Sequence[Value], others: Sequence[Value], words: str) -> Variation | None:
+    """Runs may agree on a banner by chance, or be too few to tell. Steady words by a number are no chance."""
+    by_chance = not differ(own) and {it.words for it in own} <= {it.words for it in others}
+    return fit(others, words) if by_chance or len(own) < OPEN_ENDED or _other_words(own) else None
+
+
+def _took_turns(evidence: Evidence, at: int) -> bool:
+    """Whether a place whose wording rotates now holds what the partner has beside it, as cards do."""
+    partner, view = evidence.partner, evidence.view
+    box, values = partner.lines[at].box, evidence.values(partner, at)
+    spots = (shifted(box, Offset(0, by.dy)) for by in places(partner, view).offsets(box))
+    there = (view.lines[it] for spot in spots for it in view.lines_at(spot))
+    return rotates(values) and any(one_column(it.box, box, JITTER) and fit(values, it.words) for it in there)
 
 
 def _unsteady(evidence: Evidence, at: int, instead: Sequence[int]) -> bool:
@@ -159,4 +175,8 @@ def _optional(evidence: Evidence, at: int) -> bool:
 
 def _reworded(evidence: Evidence, at: int) -> bool:
     """Whether some run has other words in the place of the partner's line, and not just other numbers."""
-    return differ([Value(era, shape(words)) for era, words in evidence.values(evidence.partner, at)])
+    return _other_words(evidence.values(evidence.partner, at))
+
+
+def _other_words(values: Sequence[Value]) -> bool:
+    return differ([Value(era, shape(words)) for era, words in values])
