@@ -39,7 +39,7 @@ def is_spinner(place: Place) -> bool:
         return False
     count, labels = cv2.connectedComponents((cv2.max(old, new) > INK).view(np.uint8))
     turning = np.bincount(labels[own][differs], minlength=count) > 0
-    ys, xs = np.divmod(np.flatnonzero(turning.take(labels)), area.width)
+    ys, xs = np.divmod(np.flatnonzero(turning.take(np.asarray(labels, np.int32))), area.width)
     if len(xs) < 4 * RADII[0]:
         return False
     x, y, rest = np.linalg.lstsq(np.c_[2 * xs, 2 * ys, np.ones(len(xs))], xs**2 + ys**2)[0]
