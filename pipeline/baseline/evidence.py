@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 
 from pipeline.baseline.phrases import placeholders, spelling
 from pipeline.baseline.places import places
-from pipeline.baseline.template import OPEN_ENDED, Value, differ
+from pipeline.baseline.template import OPEN_ENDED, Value, differ, rotates
 from pipeline.baseline.views import Line, View, one_column, overlapping
 from pipeline.screens.pixels.geometry import JITTER, union
 
@@ -144,6 +144,20 @@ class Evidence:
             ]
             found += [values] * differ(values)
         return list(dict.fromkeys(it for values in found for it in values)) if len(found) > 1 else []
+
+    def alongside(self, view: View, at: int, own: Sequence[Value]) -> list[Value]:
+        """What a row of cards shows, if a line is on one: its own wordings turn up beside it, which rotate."""
+        box = view.lines[at].box
+        row = view.lines_at(box._replace(x0=0, x1=view.size[0]))
+        level = [
+            it
+            for it in row
+            if it != at and view.lines[it].words and abs(view.lines[it].box.y0 - box.y0) <= JITTER
+        ]
+        found = [values for it in level if rotates(values := self.values(view, it))]
+        pool = [value for values in found for value in values]
+        shared = {it.words for it in own if it.words} & {it.words for it in pool}
+        return [*pool, *own] if len(found) > 1 and shared else []
 
     @cached_property
     def comers(self) -> list[tuple[int, Line]]:

@@ -68,8 +68,9 @@ _TOKEN = re.compile(
 )
 # What a program prints where it has no value.
 _PLACEHOLDER = re.compile(
-    r"(?<![a-z])(?:undefined|null|nil|infinity|invalid date)(?![a-z])"
-    r"|(?-i:(?<![A-Za-z])(?:NaN|None)(?![a-z]))"
+    # OCR may lose the space before one. No word ends as these do.
+    r"undefined|null(?![a-z])|(?-i:NaN(?![a-z]))"
+    r"|(?<![a-z])(?:nil|infinity|invalid date)(?![a-z])|(?-i:(?<![A-Za-z])None(?![a-z]))"
     r"|\[object \w+\]|\{\{.*\}\}|\$\{.*\}|%[sd]\b",
     re.IGNORECASE,
 )

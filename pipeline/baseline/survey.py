@@ -10,7 +10,7 @@ from pipeline.baseline.evidence import HALF_READ, Evidence, whole_line
 from pipeline.baseline.passage import Passage
 from pipeline.baseline.phrases import placeholders, shape, spelling
 from pipeline.baseline.places import places
-from pipeline.baseline.template import OPEN_ENDED, Value, Variation, differ, fit, rotates
+from pipeline.baseline.template import OPEN_ENDED, Value, Variation, differ, fit
 from pipeline.baseline.views import View, one_column
 from pipeline.screens.pixels.geometry import JITTER, Offset, shifted
 
@@ -134,6 +134,8 @@ def _expected(evidence: Evidence, at: int) -> Variation | None:
         return "text" if evidence.final else "passing"
     if kind := _as_on_other_pages(values, evidence.elsewhere(view, at), line.words):
         return kind
+    if kind := fit(evidence.alongside(view, at, values), line.words):
+        return kind
     if line.hidden and len({spelling(value.words) for value in values}) > 1:
         likeness = (Indel.normalized_similarity(shape(value.words), shape(line.words)) for value in values)
         return next(
@@ -150,19 +152,20 @@ def _as_on_other_pages(own: Sequence[Value], others: Sequence[Value], words: str
 
 
 def _took_turns(evidence: Evidence, at: int) -> bool:
-    """Whether a place whose wording rotates now holds what the partner has beside it, as cards do."""
+    """Whether a place that varies now holds what the partner has beside it, as cards do."""
     partner, view = evidence.partner, evidence.view
     box, values = partner.lines[at].box, evidence.values(partner, at)
     spots = (shifted(box, Offset(0, by.dy)) for by in places(partner, view).offsets(box))
     there = (view.lines[it] for spot in spots for it in view.lines_at(spot))
-    return rotates(values) and any(one_column(it.box, box, JITTER) and fit(values, it.words) for it in there)
+    values = evidence.alongside(partner, at, values) or values
+    return differ(values) and any(one_column(it.box, box, JITTER) and fit(values, it.words) for it in there)
 
 
 def _unsteady(evidence: Evidence, at: int, instead: Sequence[int]) -> bool:
     """Whether the partner's line may give way to the lines that vary in its place."""
     partner, words = evidence.partner, " ".join(evidence.view.lines[it].words for it in instead)
     values = evidence.values(partner, at)
-    if differ(values) or differ(evidence.elsewhere(partner, at)):
+    if differ(values) or differ(evidence.elsewhere(partner, at)) or evidence.alongside(partner, at, values):
         return True
     return bool(fit(values, words) or fit([Value(0, whole_line(partner, at, evidence.view))], words))
 

@@ -8,6 +8,7 @@ from pipeline.baseline.evidence import Evidence, Stay
 from pipeline.baseline.looks import Looks
 from pipeline.baseline.normal import Normal
 from pipeline.baseline.passage import Passage
+from pipeline.baseline.phrases import placeholders
 from pipeline.baseline.states import Run
 from pipeline.baseline.survey import survey
 from pipeline.baseline.views import Line, View
@@ -57,11 +58,21 @@ def test_runs_that_agree_on_a_card_of_the_rotation_agree_by_chance(steady, flagg
     assert bool(suspects(view((20, 110, "Grinder")), rotating(*[steady] * 3), *cards)) == flagged
 
 
-def test_a_card_may_take_the_place_of_its_neighbour():
-    def shelf(*names):
-        cards = [(20 + 150 * at, 110, name) for at, name in enumerate(names)]
-        return view(*cards, *((x, 130, f"{name} of steel") for x, _, name in cards))
+def shelf(*names):
+    cards = [(20 + 150 * at, 110, name) for at, name in enumerate(names)]
+    return view(*cards, *((x, 130, f"${sum(name.encode()) % 97}.50") for x, _, name in cards))
 
+
+@pytest.mark.parametrize(("first", "flagged"), [("Tray", False), ("Basket", True)])
+def test_a_card_rotates_with_its_row_if_its_words_turn_up_there(first, flagged):
+    others = ("Spoon", "Tray", "Mat"), ("Tin", "Lid", "Bag"), ("Cup", "Mat", "Jug"), ("Jug", "Kettle", "Tin")
+
+    found = suspects(shelf("Grinder", "Scales", "Cup", "Lid"), [shelf(first, *it) for it in others])
+
+    assert ("Grinder" in found) == flagged
+
+
+def test_a_card_may_take_the_place_of_its_neighbour():
     baselines = [
         shelf("Filters", "Spoon", "Tray", "Mat"),
         shelf("Jug", "Tin", "Lid", "Bag"),
@@ -88,6 +99,11 @@ def test_a_placeholder_is_no_entry_of_a_list(cell, flagged):
     candidate = journal(cell if day == 19 else f"2026-05-{day}" for day in range(24, 12, -1))
 
     assert (cell in suspects(candidate, baselines)) == flagged
+
+
+def test_a_placeholder_is_known_where_the_space_before_it_was_not_read():
+    assert placeholders("adminundefined B, totalNaN, valuenull") == {"undefined", "nan", "null"}
+    assert not placeholders("Nullable manila banana, annulled")
 
 
 def test_a_detour_to_a_page_much_like_a_milestone_does_not_take_its_place():
