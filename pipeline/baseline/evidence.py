@@ -146,7 +146,7 @@ class Evidence:
         return list(dict.fromkeys(it for values in found for it in values)) if len(found) > 1 else []
 
     def alongside(self, view: View, at: int, own: Sequence[Value]) -> list[Value]:
-        """What a row of cards shows, if a line is on one: its own wordings turn up beside it, which rotate."""
+        """What a row of cards shows, if a line is on one: its wordings turn up beside it as they rotate."""
         box = view.lines[at].box
         row = view.lines_at(box._replace(x0=0, x1=view.size[0]))
         level = [
