@@ -136,7 +136,7 @@ def _changes(pair: Pair, pairing: Correspondence, area: Box) -> Outcome:
     moved = [it for it in told.unchanged if not it.offset.still and not _excused(it, hidden, pair)]
     crossed = found.left or found.entered or len(moved) > MAX_MOVED
     moves = Moves(moved, view.scroll if moved and crossed else 0)
-    changes = grouped(placed, as_one=told.as_one)
+    changes = grouped(placed, pairing.there, as_one=told.as_one)
     counted = any(not change.ignored_by for change in changes)
     if moves.scroll:
         gone, come = pair.before.source.texts(found.left), pair.after.source.texts(found.entered)

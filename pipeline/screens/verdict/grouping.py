@@ -4,15 +4,20 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeline.screens.model import Box, Change, fingerprint
-from pipeline.screens.pixels.pieces import groups
+from pipeline.screens.pixels.pieces import Layout, groups
+from pipeline.screens.verdict.sidebars import sidebars
 
 # The parts of a card or a paragraph lie within this many line heights of each other, across and down.
 ACROSS, DOWN = 1.5, 0.8
 # A picture's reach is that of a line of this height.
 LINE = 20
+# With this many findings in it, it is the sidebar that changed.
+SEVERAL = 3
 
 
-def grouped(rows: list[tuple[Change, Box]], *, as_one: bool = False) -> list[Change]:
+def grouped(
+    rows: list[tuple[Change, Box]], layout: Layout | None = None, *, as_one: bool = False
+) -> list[Change]:
     """Each row comes with its place in the later screen. A new error is a thing apart from any other row."""
     changes = [change for change, _ in rows]
     counted = [index for index, change in enumerate(changes) if change.drift in ("moderate", "severe")]
@@ -32,6 +37,10 @@ def grouped(rows: list[tuple[Change, Box]], *, as_one: bool = False) -> list[Cha
     joined |= (kind == kind[:, None]) & in_sets & (down < -line / 2)
     joined |= (kind == kind[:, None]) & (kind == "visual layout")
     group = groups(len(counted), *np.nonzero((joined | as_one) & (severe == severe[:, None])))
+    mild = np.flatnonzero(~severe)
+    for aside in sidebars([rows[counted[at]][1] for at in mild], layout) if layout else ():
+        if len(found := np.unique(group[mild[aside]])) >= SEVERAL:
+            group[np.isin(group, found)] = found[0]
     for members in (np.array(counted)[group == it] for it in np.flatnonzero(np.bincount(group) > 1)):
         region = fingerprint("region", *sorted(changes[index].fingerprint for index in members))
         for index in members:
