@@ -44,5 +44,7 @@ def visit(page, out, path="index.html", run=None):
 
 
 def press(page, *keys):
+    # A page shows its words before its scripts have bound the keys.
+    page.wait_for_load_state()
     for key in keys:
         page.keyboard.press(key)

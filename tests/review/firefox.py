@@ -70,6 +70,7 @@ class Firefox:
         assert eventually(lambda: text in read()), read()
 
     def press(self, key):
+        assert eventually(lambda: self.evaluate("document.readyState") == "complete")
         keys = [{"type": kind, "value": key} for kind in ("keyDown", "keyUp")]
         self.send("PerformActions", actions=[{"type": "key", "id": "keys", "actions": keys}])
 
