@@ -29,7 +29,8 @@ def growth(small: Cost, large: Cost) -> str:
 def cost_of(command: list[str], folder: Path | str) -> Cost:
     with TemporaryFile("w+") as log:
         start = time.perf_counter()
-        quiet = os.environ | {"ORT_DISABLE_TELEMETRY": "1"}
+        # An installed package is compiled once, and not by each process that imports it.
+        quiet = os.environ | {"ORT_DISABLE_TELEMETRY": "1", "PYTHONDONTWRITEBYTECODE": ""}
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, env=quiet)
         _, status, usage = os.wait4(process.pid, 0)
         wall, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
