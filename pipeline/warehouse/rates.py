@@ -7,6 +7,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from pipeline.warehouse.derived import TASK_TESTS
+from pipeline.warehouse.statistics import Counts, task_shifts
 
 _TASKS = """
     select run_id, trace, baseline_right, baseline_attempts, candidate_right, candidate_attempts
@@ -18,8 +19,6 @@ def apply_rates(db: DuckDBPyConnection, *, several_attempts: bool) -> None:
     db.execute("delete from task_tests; delete from gate_levels")
     if not several_attempts:
         return
-    from pipeline.warehouse.statistics import Counts, task_shifts  # SciPy takes a second to load.
-
     tests = []
     for run_id, rows in groupby(db.execute(_TASKS).fetchall(), lambda row: row[0]):
         tasks = {trace: Counts(*counts) for _, trace, *counts in rows}

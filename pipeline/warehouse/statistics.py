@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
+from math import comb
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import hypergeom
 
 Shift = Literal["worse", "better", "same"]
 
@@ -67,9 +68,8 @@ def _p_value(task: Counts) -> float:
 @cache
 def _p_values(task: Counts) -> NDArray[np.float64]:
     """Returns the chance that the candidate has at most 0, 1, 2... of the task's right attempts."""
-    attempts, right = (
-        task.baseline_attempts + task.candidate_attempts,
-        task.baseline_right + task.candidate_right,
-    )
-    possible = np.arange(task.candidate_attempts + 1)
-    return np.asarray(hypergeom.cdf(possible, attempts, right, task.candidate_attempts), np.float64)
+    attempts, own = task.baseline_attempts + task.candidate_attempts, task.candidate_attempts
+    right = task.baseline_right + task.candidate_right
+    # SciPy has this, and takes longer to load than a small night takes to summarise.
+    ways = list(accumulate(comb(right, n) * comb(attempts - right, own - n) for n in range(own + 1)))
+    return np.array([count / ways[-1] for count in ways])
