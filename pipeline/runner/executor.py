@@ -19,6 +19,9 @@ WORKER_ENVIRONMENT = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "OPENCV_FOR_THREADS_NUM": "1",
     "POLARS_MAX_THREADS": "1",
+    # glibc would hand each freed screenshot back to the system, and fault in every page of the next one.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
     "ORT_DISABLE_TELEMETRY": "1",
 }
 

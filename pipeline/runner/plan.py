@@ -160,7 +160,7 @@ def _same_file(a: TraceFile, b: TraceFile) -> bool:
 
 def _screens_version(settings: ScreenSettings) -> object:
     """The image libraries and the models, whose files are stamped like traces rather than read."""
-    stats = (file.stat() for file in find_models(settings.ocr_models))
+    stats = (file.stat() for file in find_models(settings.ocr_models).files)
     return code_version(), [(stat.st_size, stat.st_ctime_ns) for stat in stats]
 
 

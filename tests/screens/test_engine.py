@@ -2,15 +2,12 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 from pipeline.errors import PipelineError
 from pipeline.media import Shot
 from pipeline.screens.engine import Engine
-from pipeline.screens.read.ocr import Ocr
 from pipeline.screens.read.ocr_models import find_models
-from pipeline.screens.recent import Recent
 from pipeline.settings import IgnoreRule, ScreenSettings
 from tests.screens.scenes import drawn, retext, said
 
@@ -57,7 +54,7 @@ def test_the_cache_does_not_answer_for_other_rules(compare):
 
 
 def test_models_come_from_the_folder_that_the_settings_name(compare, engine, tmp_path):
-    for model in find_models(None):
+    for model in find_models(None).files:
         shutil.copy(model, tmp_path)
     settings = ScreenSettings(ocr_models=str(tmp_path))
     assert said(compare(BEFORE, AFTER, using=Engine(settings))) == [("changed", "Total $42", "Total $48")]
@@ -80,15 +77,3 @@ def test_inspecting_gives_the_same_changes_and_counts_the_rest(shoot, engine):
     assert whole.diff.changes == engine.compare(before, after, ()).changes
     assert len(whole.unchanged) == len(whole.elements) - 1 > 45
     assert whole.diff.context_similarity == 1
-
-
-def test_lines_read_together_read_as_each_does_alone():
-    # Enough of one width for several calls, with other widths and a repeat among them.
-    words = [str(number) for number in (*range(100, 120), 100)]
-    lines = [np.asarray(drawn((4, 2, it), size=(48 if at % 7 else 90, 28))) for at, it in enumerate(words)]
-    together, alone = (Ocr(find_models(None), Recent(2**20, len), "") for _ in range(2))
-
-    readings = together.read(lines)
-
-    assert [it.text for it in readings] == words
-    assert readings == [alone.read([line])[0] for line in lines]

@@ -33,8 +33,6 @@ class Wording:
 def wording(spots: list[Spot], view: View, pixels: Pixelwise) -> Wording:
     before, after, pairing = pixels.before, pixels.after, view.pairing
     read, beyond = spots[:MAX_SPOTS], spots[MAX_SPOTS:]
-    before.source.read_ahead(piece for spot in read for piece in spot.before)
-    after.source.read_ahead(piece for spot in read for piece in spot.after)
     earlier = [before.source.texts(spot.before) for spot in read]
     later = [after.source.texts(spot.after) for spot in read]
     pairs, gone, come = match(

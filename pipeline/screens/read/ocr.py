@@ -6,10 +6,7 @@ crops costs several times the reading itself. So its models run directly on onnx
 
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property
 
 import cv2
 import msgspec
@@ -20,7 +17,7 @@ from pipeline.screens.model import Box, Cache
 from pipeline.screens.pixels.geometry import common, grown
 from pipeline.screens.pixels.screen import Pixels, boxes_of
 from pipeline.screens.read.ocr_models import Models
-from pipeline.screens.read.ocr_network import Network
+from pipeline.screens.read.ocr_network import Network, loaded
 from pipeline.screens.read.source import Reading
 
 # The recogniser's input height, and the detector's stride.
@@ -31,41 +28,26 @@ CORE, CONFIDENT_CORE, UNCLIP = 0.3, 0.5, 1.4
 TILE, TILE_OVERLAP = 1024, 128
 # The recogniser moves along a line in steps. The widest letter reaches this many from where it is given.
 LETTER_REACH = 2
-# Lines are read together up to this width in all. More is no faster, and takes memory.
-BATCH_WIDTH = 1024
 # The model has these letters of Vietnamese and Greek, and drops the accented ones around them.
 HALF_KNOWN = re.compile(r"[ơưƠƯ]|đ[aeiouãâêô]|[α-ω]{3}")  # noqa: RUF001
+
+_decode_reading = msgspec.json.Decoder(Reading).decode
 
 
 class Ocr:
     def __init__(self, models: Models, cache: Cache, version: str) -> None:
         self.models, self.cache, self.version = models, cache, version
 
-    def read(self, lines: Sequence[Pixels]) -> list[Reading]:
-        """The text of each of some images that hold one line.
-
-        A call to the model costs as much as a short word, so lines of one width share it. None is padded
-        to join the others: the model weighs a line as a whole, and would read it differently.
-        """
-        keys = [self._key("line", line) for line in lines]
-        readings: dict[str, Reading] = {}
-        by_width = defaultdict[int, list[tuple[str, Pixels]]](list)
-        for key, line in dict(zip(keys, lines, strict=True)).items():
-            if known := self.cache.get(key):
-                readings[key] = msgspec.json.decode(known, type=Reading)
-            else:
-                width = max(LINE_HEIGHT // 2, round(line.shape[1] * LINE_HEIGHT / line.shape[0]))
-                by_width[width].append((key, line))
-        for width, waiting in by_width.items():
-            size = max(1, BATCH_WIDTH // width)
-            for batch in (waiting[at : at + size] for at in range(0, len(waiting), size)):
-                scaled = [
-                    cv2.resize(it, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC) for _, it in batch
-                ]
-                for (key, _), line, chances in zip(batch, scaled, self._recogniser(scaled), strict=True):
-                    readings[key] = self._spelled(line, chances)
-                    self.cache.put(key, msgspec.json.encode(readings[key]))
-        return [readings[key] for key in keys]
+    def read(self, line: Pixels) -> Reading:
+        """Lines share no call: the model scales a call's numbers together, so company would alter them."""
+        key = self._key("line", line)
+        if known := self.cache.get(key):
+            return _decode_reading(known)
+        width = max(LINE_HEIGHT // 2, round(line.shape[1] * LINE_HEIGHT / line.shape[0]))
+        scaled = cv2.resize(line, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
+        reading = self._spelled(scaled, self._recogniser(scaled)[0][0])
+        self.cache.put(key, msgspec.json.encode(reading))
+        return reading
 
     def _spelled(self, scaled: Pixels, chances: Pixels) -> Reading:
         best = chances.argmax(axis=1)
@@ -88,7 +70,7 @@ class Ocr:
                 tile, known_part = area[y : y + TILE, x : x + TILE], chances[y : y + TILE, x : x + TILE]
                 rows, columns = tile.shape[:2]
                 padded = np.pad(tile, ((0, -rows % STRIDE), (0, -columns % STRIDE), (0, 0)), mode="edge")
-                np.maximum(known_part, self._detector([padded])[0, 0, :rows, :columns], out=known_part)
+                np.maximum(known_part, self._detector(padded)[0][0, 0, :rows, :columns], out=known_part)
         lines = [
             common(grown(core, round(UNCLIP * core.area / (2 * (core.width + core.height)))), whole)
             for whole in [Box(0, 0, width, height)]
@@ -103,11 +85,11 @@ class Ocr:
 
     @cached_property
     def _recogniser(self) -> Network:
-        return _loaded(self.models.recogniser, self.version)
+        return loaded(self.models.recogniser, self.version, eight_bits=self.models.eight_bits)
 
     @cached_property
     def _detector(self) -> Network:
-        return _loaded(self.models.detector, self.version)
+        return loaded(self.models.detector, self.version)
 
     @cached_property
     def _alphabet(self) -> list[str]:
@@ -117,12 +99,6 @@ class Ocr:
                 f"The OCR model {self.models.recogniser} lists no characters. Use one of RapidOCR's."
             )
         return ["", *listed.removesuffix("\n").split("\n"), " "]
-
-
-@lru_cache(2)
-def _loaded(path: Path, version: str) -> Network:
-    """Every engine of a process shares the two models. `version` changes if their files do."""
-    return Network(path)
 
 
 def _unread(line: Pixels, letters: Pixels, steps: int) -> float:

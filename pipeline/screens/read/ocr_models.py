@@ -11,19 +11,26 @@ from pipeline.errors import PipelineError
 class Models(NamedTuple):
     detector: Path
     recogniser: Path
+    eight_bits: bool
+    """Only the recogniser that comes with RapidOCR has been measured in 8 bits. Others run as they are."""
+
+    @property
+    def files(self) -> tuple[Path, Path]:
+        return self.detector, self.recogniser
 
     def digest(self) -> str:
-        return hashlib.sha256(b"".join(_digest(path) for path in self)).hexdigest()
+        return hashlib.sha256(b"".join([*map(_digest, self.files), bytes([self.eight_bits])])).hexdigest()
 
 
 def find_models(folder: str | None) -> Models:
     """The models in a folder, or those that came with RapidOCR."""
+    own = folder is None
     if folder is None:
         package = find_spec("rapidocr")
         if package is None or package.origin is None:
             raise PipelineError("RapidOCR is not installed. Install `pipeline` again, with its dependencies.")
         folder = str(Path(package.origin).with_name("models"))
-    return Models(*(_only(Path(folder), pattern) for pattern in ("*det*.onnx", "*rec*.onnx")))
+    return Models(_only(Path(folder), "*det*.onnx"), _only(Path(folder), "*rec*.onnx"), eight_bits=own)
 
 
 def _only(folder: Path, pattern: str) -> Path:

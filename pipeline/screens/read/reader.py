@@ -11,7 +11,6 @@ from pipeline.screens.noise.caret import MIN_HEIGHT
 from pipeline.screens.pixels.frames import frame_around
 from pipeline.screens.pixels.geometry import ByRow, Offset, common, covered, grown, same_line, shifted
 from pipeline.screens.pixels.pieces import MIN_PIECE, Layout
-from pipeline.screens.pixels.screen import Pixels
 from pipeline.screens.read.cents import with_cents
 from pipeline.screens.read.legibility import CONFIDENT_ALONE, SQUARISH, is_foreign, is_text, tidy
 from pipeline.screens.read.source import Reading, Recogniser, Text
@@ -29,8 +28,6 @@ READS_WELL = 0.8
 USUAL_LINE = 15
 # Below the baseline, a row has at most this share of the ink of the fullest row.
 DESCENDERS = 0.15
-# The crops of this many lines are held at a time: a screenful, however long the page.
-AT_ONCE = 256
 
 
 class Reader:
@@ -40,9 +37,6 @@ class Reader:
         self.layout, self.screen, self.ocr = layout, layout.screen, ocr
         self._known: dict[Box, Text | None] = {}
         self._lines: dict[Box, list[Box]] = {}
-
-    def read_ahead(self, pieces: Iterable[Box]) -> None:
-        self._texts([line for piece in pieces for line in self._lines_in(piece)])
 
     def texts(self, pieces: Iterable[Box]) -> list[Text]:
         read = self._texts([line for piece in pieces for line in self._lines_in(piece)])
@@ -85,17 +79,14 @@ class Reader:
         return tidy(self._read(text.box, MARGIN * 1.8).text)
 
     def _texts(self, lines: list[Box]) -> list[Text]:
-        new = [line for line in dict.fromkeys(lines) if line not in self._known and line.height >= LOWEST]
-        for at in range(0, len(new), AT_ONCE):
-            some = new[at : at + AT_ONCE]
-            spans = [self._without_icon(self._inside_outline(line)) for line in some]
-            boxes = [self._without_caret(span) for span in spans]
-            readings = self.ocr.read([self._crop(box) for box in boxes])
-            self._known.update(zip(some, map(self._line, boxes, spans, readings), strict=True))
+        for line in lines:
+            if line not in self._known and line.height >= LOWEST:
+                self._known[line] = self._line(self._without_icon(self._inside_outline(line)))
         return [text for line in lines if (text := self._known.get(line))]
 
-    def _line(self, box: Box, span: Box, reading: Reading) -> Text | None:
+    def _line(self, span: Box) -> Text | None:
         """`span` takes in the caret, which would pass for the end of the field."""
+        reading = self._read(box := self._without_caret(span))
         legible = not is_foreign(reading, self.screen, box)
         if legible and not is_text(reading, box):
             return None
@@ -118,15 +109,13 @@ class Reader:
         return Text(words, box, kind, frame, reading.confidence, legible=legible)
 
     def _read(self, box: Box, margin: float = MARGIN) -> Reading:
-        return self.ocr.read([self._crop(box, margin)])[0]
-
-    def _crop(self, box: Box, margin: float = MARGIN) -> Pixels:
         # A margin of plain background keeps neighbours out, and makes equal lines equal crops.
         screen, box = self.screen.sharpest(box)
         patch = screen.crop(grown(box, 1))
         pad = max(2, round(margin * box.height), (USUAL_LINE + 1 - box.height) // 2) - 1
         ground = screen.background(box).tolist()
-        return cv2.copyMakeBorder(patch, pad, pad, pad + 1, pad + 1, cv2.BORDER_CONSTANT, value=ground)
+        line = cv2.copyMakeBorder(patch, pad, pad, pad + 1, pad + 1, cv2.BORDER_CONSTANT, value=ground)
+        return self.ocr.read(line)
 
     def _lines_in(self, piece: Box) -> list[Box]:
         if piece not in self._lines:

@@ -52,9 +52,6 @@ class Recorded:
         texts = [self._text(line) for line in whole] + (self.rest.texts(unrecorded) if unrecorded else [])
         return sorted(texts, key=lambda text: (text.box.y0, text.box.x0))
 
-    def read_ahead(self, pieces: Iterable[Box]) -> None:
-        """Too little is left to the OCR for that to pay."""
-
     def label(self, field: Text) -> str:
         return self._labels.get(field.box, "") if field.exact else self.rest.label(field)
 

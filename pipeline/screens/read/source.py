@@ -1,6 +1,6 @@
 """What stands between reading a screen and explaining its changes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -36,9 +36,6 @@ class ElementSource(Protocol):
     def texts(self, pieces: Iterable[Box]) -> list[Text]:
         """The lines in these pieces, from the top down. An icon or a picture yields none."""
 
-    def read_ahead(self, pieces: Iterable[Box]) -> None:
-        """Says that these pieces will be asked for, since many are read faster together."""
-
     def label(self, field: Text) -> str:
         """What a field is called, or nothing."""
 
@@ -56,8 +53,8 @@ class Reading(NamedTuple):
 class Recogniser(Protocol):
     """Turns pixels into letters, for a source that has only pixels to go by."""
 
-    def read(self, lines: Sequence[Pixels]) -> list[Reading]:
-        """The text of each of some RGB images that hold one line, with a margin."""
+    def read(self, line: Pixels) -> Reading:
+        """The text of an RGB image that holds one line, with a margin."""
 
     def find_lines(self, area: Pixels) -> list[Box]:
         """The lines of text in an image that may hold anything."""

@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import unicodedata
-from collections.abc import Sequence
 
 import cv2
 import msgspec
@@ -43,10 +42,8 @@ class Tesseract:
     def find_lines(self, area: Pixels) -> list[Box]:
         return self.bundled.find_lines(area)
 
-    def read(self, lines: Sequence[Pixels]) -> list[Reading]:
-        return [self._better(*both) for both in zip(lines, self.bundled.read(lines), strict=True)]
-
-    def _better(self, line: Pixels, first: Reading) -> Reading:
+    def read(self, line: Pixels) -> Reading:
+        first = self.bundled.read(line)
         if _is_settled(first):
             return first
         digest = hashlib.sha256(line.tobytes()).hexdigest()
