@@ -22,6 +22,7 @@ from pipeline.baseline.sources import find_sources
 from pipeline.decisions import file as accepted
 from pipeline.decisions.model import Decisions
 from pipeline.errors import InputError
+from pipeline.runner.executor import Task
 from pipeline.screens.engine import code_version
 from pipeline.screens.read.ocr_models import find_models
 from pipeline.settings import ScreenSettings, Settings
@@ -146,6 +147,16 @@ def cut(weights: Sequence[int], workers: int, most: int, joined: Container[int] 
             ends.append(end)
             remaining, count, load = remaining - load, 0, 0
     return ends
+
+
+def apart(shards: list[Task], workers: int) -> list[Task]:
+    """Neighbours have screens in common, which two workers would both read. So each gets its own stretch.
+
+    The small shards at the end stay there.
+    """
+    stretch = max(len(shards) - workers, 0) // workers
+    spread = [shards[lane * stretch + step] for step in range(stretch) for lane in range(workers)]
+    return spread + shards[len(spread) :]
 
 
 def _same_file(a: TraceFile, b: TraceFile) -> bool:
