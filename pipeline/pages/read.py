@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 # Clean text is read with more confidence than this, even when it is small.
 SURE = 0.9
-# The greys around a line differ by more than this if it is part of a picture.
-BUSY = 30
 # A cell whose greys differ by no more than this is of one colour, whatever compression did to it.
 FLAT = 10
 # The screens of a few traces, with all their baselines.
@@ -79,27 +77,19 @@ def _without_text(pieces: list[Box], texts: list[Box]) -> Iterator[Box]:
 
 
 def _line(text: "Text", screen: "Screen") -> Line:
-    from pipeline.screens.pixels.screen import cut
+    from pipeline.screens.read.ink import ink_of
 
-    # Thin strokes are paler in a smaller copy, and not every screen of a page need be read at one size.
-    sharp, box = screen.sharpest(text.box)
-    pixels, ground = sharp.crop(box).reshape(-1, 3), sharp.background(box)
-    contrast = np.abs(pixels - ground) @ np.ones(3, np.float32)
-    around = cut(screen.grey, grown(text.box, 2))
-    rim = np.sort(np.concatenate([around[0], around[-1]]))
-    on_a_picture = int(rim[-1]) - int(rim[0]) > BUSY and np.ptp(np.percentile(rim, (20, 80))) > BUSY
-    strongest = float(contrast.max())
+    ink = ink_of(screen, text.box)
+    hard = (text.legible and text.confidence < SURE) or ink.on_a_picture
     return Line(
         text.words,
         screen.in_file(text.box),
         text.type,
-        _colour(pixels[contrast >= 0.7 * strongest].mean(axis=0)),
-        _colour(ground),
-        round(float(contrast.mean()) / max(strongest, 1), 3),
+        _colour(ink.colour),
+        _colour(ink.ground),
+        ink.weight,
         text.legible,
-        (text.legible and text.confidence < SURE)
-        or bool(on_a_picture and np.ptp(around[0]) and np.ptp(around[-1]))
-        or screen.unknown(grown(text.box, 1)) > 0,
+        hard or screen.unknown(grown(text.box, 1)) > 0,
     )
 
 

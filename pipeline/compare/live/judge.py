@@ -20,7 +20,7 @@ from pipeline.compare.live.recognise import Shown, recognise
 from pipeline.compare.live.recordings import (
     Recording,
     expectations_of,
-    recording,
+    recordings,
     usable_baselines,
     without_secrets,
 )
@@ -55,12 +55,12 @@ def judge_live(
     secrets = after.secrets
     for trace in traces:
         secrets |= trace.secrets
-    candidate = recording(own, after, images, engine, secrets)
+    (candidate,) = recordings([(own, after)], images, engine, secrets)
     # A run that recorded a failure teaches nothing.
     succeeded = [
         (file, trace) for file, trace in zip(files, traces, strict=True) if trace.success is not False
     ]
-    good = usable_baselines([recording(file, trace, images, engine, secrets) for file, trace in succeeded])
+    good = usable_baselines(recordings(succeeded, images, engine, secrets))
     if not candidate.pages or (succeeded and not good):
         return None
     expected = expectations_of([one.run for one in good], engine.cache)

@@ -22,6 +22,7 @@ from pipeline.expectations.run import Run, acts_of, as_one_recording
 from pipeline.pages.model import Page
 from pipeline.screens.engine import Engine
 from pipeline.screens.model import Cache
+from pipeline.screens.recent import in_any_order
 
 _LEFT_OUT = (
     "This baseline run is damaged or holds no screenshot, so nothing was learned from it. Mend or drop it."
@@ -69,12 +70,19 @@ class Recording:
         return self.step(self.indexes[step])
 
 
-def recording(file: TraceFile, trace: Trace, images: Images, engine: Engine, secrets: Secrets) -> Recording:
-    found = {index: images.page(Step(trace, blob), engine) for index, blob in enumerate(trace.blobs)}
-    pages = {index: without_secrets(page, secrets) for index, page in found.items() if isinstance(page, Page)}
-    return Recording(
-        file, trace, pages, {index: one for index, one in found.items() if not isinstance(one, Page)}
-    )
+def recordings(
+    runs: Sequence[tuple[TraceFile, Trace]], images: Images, engine: Engine, secrets: Secrets
+) -> list[Recording]:
+    """Another worker may have other attempts at this task, and so the same baselines to read."""
+    found = [Recording(file, trace, {}, {}) for file, trace in runs]
+    steps = [(one, index) for one in found for index in range(len(one.trace.blobs))]
+    read = {(one, index): images.page(one.step(index), engine) for one, index in in_any_order(steps)}
+    for one, index in steps:
+        if isinstance(page := read[one, index], Page):
+            one.pages[index] = without_secrets(page, secrets)
+        else:
+            one.faults[index] = page
+    return found
 
 
 def without_secrets(page: Page, secrets: Secrets) -> Page:

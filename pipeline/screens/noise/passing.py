@@ -5,11 +5,12 @@ scrollbar. Each test asks that nothing else differs in that place, and in doubt 
 """
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 from pipeline.screens.model import Box
 from pipeline.screens.noise.passing_browser import is_scrollbar, is_selection, is_spelling_mark
 from pipeline.screens.noise.passing_controls import is_focus, is_hover
-from pipeline.screens.noise.passing_place import Place, place_of
+from pipeline.screens.noise.passing_place import Place, parts_of, place_of, surroundings
 from pipeline.screens.noise.passing_widgets import is_spinner, status_bar
 from pipeline.screens.pixels.geometry import covered, grown, touches
 from pipeline.screens.pixels.screen import Screen
@@ -33,21 +34,26 @@ def variations(
     `pointed` is where each screen's mouse pointer is.
     """
     bar = status_bar(before, after) if rows else None
+    # Many rows lead to the same large places.
+    parts, drawn_by_browser = cache(parts_of), cache(_drawn_by_browser)
+    is_hovered = cache(partial(_is_hovered, pointed))
     kinds: list[str | None] = []
     seen: dict[str, list[Box]] = {FOCUS: [], HOVER: []}
     for old, new in rows:
         kind, place = None, None
         if bar and covered(old, bar) > 0.9 and covered(new, bar) > 0.9:
             kind = STATUS_BAR
-        elif whole := place_of(before, old, after, new, WORDS):
-            ring = place_of(before, old, after, new, DOTS)
+        elif (start := surroundings(before, old, after, new)) and (
+            whole := place_of(start, new, WORDS, parts)
+        ):
+            ring = place_of(start, new, DOTS, parts)
             if is_spinner(whole):
                 kind = SPINNER
-            elif ring and (drawn := _drawn_by_browser(whole, ring)):
+            elif ring and (drawn := drawn_by_browser(whole, ring)):
                 kind = drawn
             elif ring and is_focus(ring, new, [box for _, box in rows if box != new]):
                 kind, place = FOCUS, ring
-            elif _is_hovered(whole, pointed):
+            elif is_hovered(whole):
                 kind, place = HOVER, whole
         if place and kind in seen and not any(touches(place.box, other) for other in seen[kind]):
             seen[kind].append(place.box)
@@ -61,7 +67,7 @@ def _drawn_by_browser(*places: Place) -> str | None:
     return next((kind for kind, test in DRAWN_BY_BROWSER.items() if any(map(test, distinct))), None)
 
 
-def _is_hovered(place: Place, pointed: tuple[Sequence[Box], Sequence[Box]]) -> bool:
+def _is_hovered(pointed: tuple[Sequence[Box], Sequence[Box]], place: Place) -> bool:
     was, now = (
         any(touches(grown(box, 2), pointer) for pointer in pointers)
         for box, pointers in zip((place.earlier, place.box), pointed, strict=True)

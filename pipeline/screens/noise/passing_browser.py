@@ -64,9 +64,10 @@ def is_selection(place: Place) -> bool:
     area = grown(place.box, 2)
     before, after = place.crops(area)
     differs = place.difference(area) >= max(place.floor, TINT)
-    return bool(differs.any()) and (
-        _highlights(before, after, differs) or _highlights(after, before, differs)
-    )
+    if not differs.any():
+        return False
+    was, now = (median_colour(rgb, differs.view(np.uint8)) for rgb in (before, after))
+    return _highlights(before, was, after, now, differs) or _highlights(after, now, before, was, differs)
 
 
 def is_scrollbar(place: Place) -> bool:
@@ -92,8 +93,7 @@ def _redder(first: Pixels, second: Pixels) -> Pixels:
     return redder
 
 
-def _highlights(selected: Pixels, plain: Pixels, differs: Pixels) -> bool:
-    blue, ground = (median_colour(rgb[differs][None]) for rgb in (selected, plain))
+def _highlights(selected: Pixels, blue: Pixels, plain: Pixels, ground: Pixels, differs: Pixels) -> bool:
     if np.ptp(blue) < COLOURED or not BLUE[0] <= hue_of(blue) <= BLUE[1] or np.ptp(ground) >= COLOURED:
         return False
     new, old = (

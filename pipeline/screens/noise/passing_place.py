@@ -1,5 +1,6 @@
 """The whole of one difference between two screens, of which a row may show only a part."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -35,29 +36,39 @@ class Place(NamedTuple):
         return strongest(cv2.absdiff(*self.crops(box)))
 
 
-def place_of(before: Screen, old: Box, after: Screen, new: Box, gap: tuple[int, int]) -> Place | None:
-    """Parts closer than `gap` belong together. None if nothing differs there, or if it goes on and on."""
+def place_of(
+    start: Place, row: Box, gap: tuple[int, int], parts: Callable[[Place, tuple[int, int]], list[Box]]
+) -> Place | None:
+    """Follows a row's difference from `surroundings`. None if nothing differs, or if it goes on and on."""
+    place, screen = start, start.after.box
+    for step in range(TIMES):
+        if not (own := [part for part in parts(place, gap) if touches(part, row)]):
+            return None
+        box = union(own)
+        if covered(common(grown(box, 2), screen), place.box) == 1:
+            return place._replace(box=box)
+        area = grown(box, REACH * 8 ** (step + 1), REACH * 4 ** (step + 1))
+        place = place._replace(box=common(area, screen))
+    return None
+
+
+def surroundings(before: Screen, old: Box, after: Screen, new: Box) -> Place | None:
+    """What lies around a row, with the two screens laid so that least differs. None if it is out of view."""
     if not common(new, after.box).area:
         return None
     area, moved = common(grown(new, REACH), after.box), Offset(old.x0 - new.x0, old.y0 - new.y0)
-    tried = [Place(before, after, new, back, FAINT) for back in dict.fromkeys((moved, STILL))]
+    tried = [Place(before, after, area, back, FAINT) for back in dict.fromkeys((moved, STILL))]
     place, near = min(
         ((it, it.difference(area)) for it in tried), key=lambda it: np.count_nonzero(it[1] > FAINT)
     )
-    floor = max(FAINT, ABOVE_NOISE * _noise(near, new, area))
-    for step in range(TIMES):
-        differs = ((place.difference(area) if step else near) >= floor).view(np.uint8)
-        parts = [
-            shifted(part, Offset(area.x0, area.y0))
-            for part in boxes_of(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, kernel(*gap)))
-        ]
-        if not (own := [part for part in parts if touches(part, new)]):
-            return None
-        box = union(own)
-        if covered(common(grown(box, 2), after.box), area) == 1:
-            return place._replace(box=box, floor=floor)
-        area = common(grown(box, REACH * 8 ** (step + 1), REACH * 4 ** (step + 1)), after.box)
-    return None
+    return place._replace(floor=max(FAINT, ABOVE_NOISE * _noise(near, new, area)))
+
+
+def parts_of(place: Place, gap: tuple[int, int]) -> list[Box]:
+    """What differs in a place. Pixels closer than `gap` belong together."""
+    differs = (place.difference(place.box) >= place.floor).view(np.uint8)
+    parts = boxes_of(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, kernel(*gap)))
+    return [shifted(part, Offset(place.box.x0, place.box.y0)) for part in parts]
 
 
 def _noise(difference: Pixels, row: Box, area: Box) -> float:

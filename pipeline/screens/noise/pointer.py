@@ -63,11 +63,18 @@ def _solid(screen: Screen, grey: Pixels) -> Iterator[Patch]:
         channels = screen.rgb[seed[1], seed[0]].tolist()
         if max(channels) - min(channels) > MAX_CHROMA:
             continue
-        for box, body in _bodies(cut(grey, area), (seed[0] - area.x0, seed[1] - area.y0)):
-            sized = box.height in HEIGHTS and box.width <= box.height + 1
-            if sized and (outline := _outline(body.tobytes(), box.width)) is not None:
-                yield _patch(screen, outline + np.array([area.x0 + box.x0, area.y0 + box.y0]))
-                break
+        near = cut(grey, area).tobytes(), area.width, (seed[0] - area.x0, seed[1] - area.y0)
+        if (outline := _outline_at(*near)) is not None:
+            yield _patch(screen, outline + np.array([area.x0, area.y0]))
+
+
+@lru_cache(REMEMBERED)
+def _outline_at(grey: bytes, width: int, seed: tuple[int, int]) -> Pixels | None:
+    for box, body in _bodies(np.frombuffer(grey, np.uint8).reshape(-1, width), seed):
+        sized = box.height in HEIGHTS and box.width <= box.height + 1
+        if sized and (outline := _outline(body.tobytes(), box.width)) is not None:
+            return np.add(outline, (box.x0, box.y0))
+    return None
 
 
 @lru_cache(REMEMBERED)

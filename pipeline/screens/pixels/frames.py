@@ -1,11 +1,14 @@
 """Finds the filled or outlined box that holds a text."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
+from pipeline.screens.pixels.familiar import REMEMBERED, by_pixels
+from pipeline.screens.pixels.geometry import common
 from pipeline.screens.pixels.screen import Pixels, Screen
 
 # The faintest edge of a control: a pale field on a white card, with no border.
@@ -42,14 +45,13 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     """Looks outward from a text for four edges that close a box of its own, as a table cell's do not."""
     fill = screen.background(text)
     reach = round(PADDING * max(text.height, 10))
-    span = (text.x0, min(text.x1, text.x0 + 60))
-    above = row_colours(screen, span, text.y0 - reach, text.y0, fill)[::-1]
-    if (up := first_step(above, fill)) is None:
+    strip = text._replace(x1=min(text.x1, text.x0 + 60))
+    above, up = edge_in(screen, strip._replace(y0=text.y0 - reach, y1=text.y0), fill, upward=True)
+    if up is None:
         return None
-    below = row_colours(screen, span, text.y1, text.y1 + reach + 2 * BORDER, fill)
-    if (down := first_step(below, fill)) is None or down > reach:
-        below = row_colours(screen, span, text.y1, text.y1 + TEXT_AREA * text.height, fill)
-        down = first_step(below, fill)
+    below, down = edge_in(screen, strip._replace(y0=text.y1, y1=text.y1 + reach + 2 * BORDER), fill)
+    if down is None or down > reach:
+        below, down = edge_in(screen, strip._replace(y0=text.y1, y1=text.y1 + TEXT_AREA * text.height), fill)
     if down is not None:
         edge = below[down : down + BORDER + 1]
     elif len(below) <= up + BORDER and np.ptp(fill) >= TINT:
@@ -61,15 +63,13 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     # Rows next to the text's own pass over other text in the frame. Being equally far in,
     # both meet a rounded end at the same place.
     inset = max(0, min(up, down) - 3)
-    rows = [y0 + inset, y1 - 1 - inset]
-    first, second = screen.rgb[rows].astype(np.float32)
-    line = np.where((apart(second, fill) < apart(first, fill))[:, None], second, first)
-    left, right = first_step(line[: text.x0][::-1], fill), first_step(line[text.x1 :], fill)
+    rows = screen.rgb[[y0 + inset, y1 - 1 - inset]]
+    left, right = _sides(rows.tobytes(), text.x0, text.x1, tuple(fill.tolist()))
     if left is None or right is None:
         if down > reach or np.abs(edge[-1] - fill).max() < FRAME_EDGE:
             return None
         # A bar that runs to the edge of the screen.
-        left, right = text.x0 if left is None else left, len(line) - text.x1 if right is None else right
+        left, right = text.x0 if left is None else left, screen.box.x1 - text.x1 if right is None else right
         return Frame(Box(text.x0 - left, y0, text.x1 + right, y1), fill, False, edge[-1])
     box = Box(text.x0 - left, y0, text.x1 + right, y1)
     # A border stands out from both sides of it; a plain fill only steps from one colour to the next.
@@ -80,19 +80,41 @@ def frame_around(screen: Screen, text: Box) -> Frame | None:
     return frame if frame.stands_out or not _is_cell(screen, box, fill) else None
 
 
-def row_colours(screen: Screen, span: tuple[int, int], top: int, bottom: int, fill: Pixels) -> Pixels:
-    """The colour of each row. A row of text, which has no one colour, counts as the fill."""
-    patch = screen.rgb[max(top, 0) : max(bottom, 0), span[0] : span[1]]
-    height, width = patch.shape[:2]
-    if not height:
-        return np.zeros((0, 3), np.float32)
+def edge_in(screen: Screen, strip: Box, fill: Pixels, *, upward: bool = False) -> tuple[Pixels, int | None]:
+    """The colour of each row, and how many rows stay the fill. A row of text counts as the fill."""
+    if not (strip := common(strip, screen.box)).area:
+        return np.zeros((0, 3), np.float32), None
+    return _edge_in(screen, strip, tuple(fill.tolist()), upward)
+
+
+@by_pixels(margin=0)
+def _edge_in(
+    screen: Screen, strip: Box, channels: tuple[float, ...], upward: bool
+) -> tuple[Pixels, int | None]:
+    patch, width, fill = (
+        screen.crop(strip)[:: -1 if upward else 1],
+        strip.width,
+        np.array(channels, np.float32),
+    )
     ranked = patch.transpose(0, 2, 1).astype(np.float32, order="C")
     ranked.sort()
     low, middle, high = (ranked[..., at] for at in (width // 10, width // 2, width - 1 - width // 10))
-    return np.where(apart(high, low)[:, None] > UNEVEN, fill, middle)
+    colours = np.where(apart(high, low)[:, None] > UNEVEN, fill, middle)
+    return colours, _first_step(colours, fill)
 
 
-def first_step(colours: Pixels, fill: Pixels) -> int | None:
+@lru_cache(REMEMBERED // 8)
+def _sides(rows: bytes, x0: int, x1: int, channels: tuple[float, ...]) -> tuple[int | None, int | None]:
+    """How far to the left and right of a span either of two whole rows stays the fill."""
+    fill, (first, second) = (
+        np.array(channels, np.float32),
+        np.frombuffer(rows, np.uint8).reshape(2, -1, 3).astype(np.float32),
+    )
+    line = np.where((apart(second, fill) < apart(first, fill))[:, None], second, first)
+    return _first_step(line[:x0][::-1], fill), _first_step(line[x1:], fill)
+
+
+def _first_step(colours: Pixels, fill: Pixels) -> int | None:
     """How far a run of colours stays the fill. A gradient drifts, and an edge steps."""
     stepped = apart(colours, fill) >= FRAME_EDGE
     stepped[2:] &= apart(colours[2:], colours[:-2]) >= FRAME_EDGE

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from pipeline.screens.model import Box
-from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, kernel
+from pipeline.screens.pixels.screen import Pixels, Screen, boxes_of, kernel, labelled
 
 # Grey levels between neighbours: under the faintest placeholder text, over JPEG ringing and shadows.
 EDGE = 28
@@ -66,7 +66,7 @@ def layout_of(screen: Screen, top: int = 0, bottom: int | None = None) -> Layout
     gradient = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, kernel(2, 2))
     least: Pixels = cv2.dilate(gradient, kernel(JPEG_BLOCK, JPEG_BLOCK))
     least //= RINGING
-    edges = (gradient > np.maximum(least, EDGE, out=least)).view(np.uint8)
+    edges = ((gradient > least) & (gradient > EDGE)).view(np.uint8)
     rules = cv2.erode((gradient > EDGE // 4).view(np.uint8), kernel(1, 2 * RULE_HEIGHT + 1))
     del gradient, least
     # Twice, because a run of small letters is taller, and reaches farther, once it is part of a line.
@@ -80,13 +80,10 @@ def layout_of(screen: Screen, top: int = 0, bottom: int | None = None) -> Layout
 
 def _words(edges: Pixels) -> Pixels:
     """The bounds of every connected shape, less borders and rules."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(
-        edges, 8, cv2.CV_32S, cv2.CCL_BBDT
-    )
-    x, y, width, height = stats[1:, :4].astype(int).T
-    label = np.arange(1, count)
+    labels, bounds = labelled(edges)
+    x, y, width, height = bounds.astype(int).T
     across = _runs(edges, RULE_WIDTH, 1)
-    ruled = np.bincount(labels[across.view(bool)], minlength=count)[label] > 0
+    ruled = np.bincount(labels[across.view(bool)], minlength=len(bounds) + 1)[1:] > 0
     upright = ((height > RULE_HEIGHT) & (width <= 3)) | ((height > 2 * RULE_HEIGHT) & (height > 7 * width))
     is_frame = (ruled & (width > 1.3 * height)) | (height > MAX_LETTER) | upright
     words: Pixels = np.stack([x, y, x + width, y + height], axis=1)[~is_frame]
@@ -94,12 +91,12 @@ def _words(edges: Pixels) -> Pixels:
     # What touches a frame is part of its shape: underlined text, a tight label, the detail of a picture.
     rest: Pixels = cv2.subtract(edges, cv2.max(across, _runs(edges, 1, RULE_HEIGHT)))
     loose = np.flatnonzero(rest.view(bool))
-    rest.flat[loose[~np.isin(labels.flat[loose], label[is_frame], kind="table")]] = 0
+    rest.ravel()[loose] = is_frame[labels.ravel()[loose] - 1]
     del labels, across
     window = (INK_WINDOW, INK_WINDOW)
     dense = cv2.boxFilter(rest, -1, window, normalize=False, borderType=cv2.BORDER_CONSTANT)
     core = (dense > int(INK_DENSITY * INK_WINDOW**2)).view(np.uint8)
-    if not core.any():
+    if not cv2.countNonZero(core):
         return words
     # Closing mends the letters that a line was struck through.
     kept = cv2.morphologyEx(rest & cv2.dilate(core, kernel(15, 15)), cv2.MORPH_CLOSE, kernel(1, 5))

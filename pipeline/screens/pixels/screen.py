@@ -16,7 +16,8 @@ from pipeline.screens.pixels.geometry import common, grown
 Pixels = NDArray[Any]
 
 LUMA = (0.299, 0.587, 0.114)
-# Following outlines takes quadratic time in a mask full of holes. Past this many pixels, labelling is safer.
+# Following outlines takes quadratic time in a mask full of holes. With more pixels than this, and half as
+# many edges, labelling is safer.
 BUSY = 200_000
 
 
@@ -133,10 +134,10 @@ def strongest(channels: Pixels) -> Pixels:
     return cv2.max(cv2.max(red, green), blue)
 
 
-def median_colour(pixels: Pixels) -> Pixels:
+def median_colour(pixels: Pixels, mask: Pixels | None = None) -> Pixels:
     """Each channel's median. Counting the levels is several times as fast as sorting them."""
-    counts = np.array([cv2.calcHist([pixels], [at], None, [256], [0, 256]).ravel() for at in range(3)], int)
-    below, total = counts.cumsum(axis=1), pixels.shape[0] * pixels.shape[1]
+    counts = np.array([cv2.calcHist([pixels], [at], mask, [256], [0, 256]).ravel() for at in range(3)], int)
+    below, total = counts.cumsum(axis=1), counts[0].sum()
     middle: Pixels = ((below <= (total - 1) // 2).sum(axis=1) + (below <= total // 2).sum(axis=1)) / 2
     return middle
 
@@ -149,11 +150,18 @@ def outlines_of(mask: Pixels) -> list[Pixels]:
 
 def boxes_of(mask: Pixels) -> list[Box]:
     """The bounds of each connected part of a mask."""
-    if cv2.countNonZero(mask) > BUSY:
-        bounds = cv2.connectedComponentsWithStats(mask)[2][1:, :4].tolist()
+    if cv2.countNonZero(mask) > BUSY and np.count_nonzero(mask[:, 1:] != mask[:, :-1]) > BUSY // 2:
+        bounds = labelled(mask)[1].tolist()
     else:
         bounds = map(cv2.boundingRect, outlines_of(mask))
     return [Box(x, y, x + width, y + height) for x, y, width, height in bounds]
+
+
+def labelled(mask: Pixels) -> tuple[Pixels, Pixels]:
+    """Numbers the connected parts from 1, and gives the x, y, width and height of each."""
+    # OpenCV's default algorithm takes three times as long over the bounds.
+    _, labels, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(mask, 8, cv2.CV_32S, cv2.CCL_BBDT)
+    return labels, stats[1:, :4]
 
 
 def kernel(width: int, height: int) -> Pixels:

@@ -9,9 +9,8 @@ from pipeline.screens.pixels.frames import (
     TINT,
     Frame,
     apart,
-    first_step,
+    edge_in,
     ink_on,
-    row_colours,
 )
 from pipeline.screens.pixels.geometry import common, grown
 from pipeline.screens.pixels.screen import Pixels, Screen
@@ -69,9 +68,7 @@ def _ink(screen: Screen, box: Box, fill: Pixels) -> Pixels:
 
 def _on_a_line(screen: Screen, box: Box, fill: Pixels) -> bool:
     """Whether a text starts exactly where a short rule under it starts: a field drawn as an underline."""
-    down = first_step(
-        row_colours(screen, (box.x0 + 2, box.x1 + 20), box.y1, box.y1 + box.height + 2, fill), fill
-    )
+    _, down = edge_in(screen, Box(box.x0 + 2, box.y1, box.x1 + 20, box.y1 + box.height + 2), fill)
     if down is None or down < 2:
         return False
     drawn = apart(screen.rgb[box.y1 + down], fill) >= FRAME_EDGE
