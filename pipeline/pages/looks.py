@@ -71,7 +71,8 @@ def steady_surfaces(laid: Match) -> Mask:
     steady: Mask = np.broadcast_to(~shown[:, None], cells.shape[:2]).copy()
     for tried in (rows, rows - 1, rows + 1, np.arange(len(cells))):
         other = laid.target.cells[tried.clip(0, len(laid.target.cells) - 1)]
-        steady |= np.abs(other - cells)[..., :3].max(axis=2) <= SAME_GROUND
+        near = np.abs(other - cells) <= SAME_GROUND
+        steady |= near[..., 0] & near[..., 1] & near[..., 2]
     steady &= cells[..., 3] > 0
     return steady
 

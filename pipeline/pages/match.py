@@ -121,8 +121,8 @@ def match(source: Page, target: Page, entries: frozenset[int] = frozenset()) -> 
     unequal = np.array(source.spellings, object)[here] != np.array(target.spellings, object)[there]
     cost = 2 * (1 - alike[here, there]) + 0.3 * unequal
     same = _paired(boxes, target.boxes, anchors, entries, (here, there, cost), reach=4)
-    left = np.setdiff1d(np.arange(len(source.lines)), list(same))
-    free = np.setdiff1d(np.arange(len(target.lines)), list(same.values()))
+    left = np.delete(np.arange(len(source.lines)), list(same))
+    free = np.delete(np.arange(len(target.lines)), list(same.values()))
     here, there = np.repeat(left, len(free)), np.tile(free, len(left))
     found = _paired(boxes, target.boxes, same, entries, (here, there, np.zeros(len(here))), reach=1.5)
     return Match(
@@ -208,7 +208,10 @@ def _nearest(boxes: Boxes, places: Boxes, count: int) -> NDArray[np.intp]:
     """What is above or below a line moves with it more often than what is beside it."""
     across = np.maximum(np.maximum(places[:, 0] - boxes[:, 2, None], boxes[:, 0, None] - places[:, 2]), 0)
     down = places[:, 1] - boxes[:, 1, None]
-    return np.argsort(across + np.where(down > 0, 1.5 * down, -down), axis=1, kind="stable")[:, :count]
+    distance = across + np.maximum(1.5 * down, -down)
+    if count == 1:
+        return distance.argmin(axis=1, keepdims=True)
+    return distance.argsort(axis=1, kind="stable")[:, :count]
 
 
 def _paired(
@@ -220,10 +223,17 @@ def _paired(
     reach: float,
 ) -> dict[int, int]:
     """Adds the best of some possible pairs to those known. `reach` is sideways, in heights of the line."""
-    here, there, cost = possible
+    # Most lines have their partner already.
+    open_ = np.ones(len(source), bool), np.ones(len(target), bool)
+    open_[0][list(known)] = open_[1][list(known.values())] = False
+    wanted = open_[0][possible[0]] & open_[1][possible[1]]
+    if not wanted.any():
+        return dict(known)
+    here, there, cost = (column[wanted] for column in possible)
+    rows, row_of = np.unique(here, return_inverse=True)
     places, offsets = _guides(source, target, known, entries)
-    usual = np.broadcast_to([np.median(offsets, axis=0), (0, 0)], (len(source), 2, 2))
-    tried = np.concatenate([offsets[_nearest(source, places, NEIGHBOURS)], usual], axis=1)[here]
+    usual = np.broadcast_to([np.median(offsets, axis=0), (0, 0)], (len(rows), 2, 2))
+    tried = np.concatenate([offsets[_nearest(source[rows], places, NEIGHBOURS)], usual], axis=1)[row_of]
     height = np.minimum(source[here, 3] - source[here, 1], target[there, 3] - target[there, 1])[:, None]
     left, top, right, bottom = (target[there] - source[here]).T[:, :, None]
     down = np.abs((top + bottom) / 2 - tried[:, :, 1]) / height

@@ -99,7 +99,9 @@ def _surfaces(screen: "Screen", size: Box) -> bytes:
     columns, rows = max(size.width // CELL, 1), max(size.height // CELL, 1)
     # Four by four samples a cell are enough to tell a flat one from text or a picture.
     whole = screen.crop(screen.from_file(Box(0, 0, columns * CELL, rows * CELL)))
-    small = cv2.resize(whole, (4 * columns, 4 * rows), interpolation=cv2.INTER_AREA)
+    # Halving twice is several times as fast as quartering.
+    half = cv2.resize(whole, (8 * columns, 8 * rows), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(half, (4 * columns, 4 * rows), interpolation=cv2.INTER_AREA)
     samples = small.reshape(rows, 4, columns, 4, 3).transpose(1, 3, 0, 2, 4).reshape(16, rows, columns, 3)
     low, high = samples.min(axis=0), samples.max(axis=0)
     flat = (high - low).max(axis=2, keepdims=True) <= FLAT

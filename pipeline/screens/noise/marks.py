@@ -90,9 +90,10 @@ def _find(screen: Screen, expected: bool) -> Marks | None:
         return None
     digits = digits_of(screen)
     beside = [grown(line, PART_WIDTHS.stop, DIGIT_HEIGHTS.stop) for line in bold]
-    if not expected and len(numbered_tags(screen, _touching(digits, beside))) < ENOUGH:
+    if not expected and not any(islice(numbered_tags(screen, _touching(digits, beside)), ENOUGH - 1, None)):
         return None
-    tags = [tag for tag in numbered_tags(screen, digits) if not _is_ground(screen, tag.colour)]
+    sample = screen.rgb[::8, ::8].copy()
+    tags = [tag for tag in numbered_tags(screen, digits) if not _is_ground(sample, tag.colour)]
     if len(tags) < ENOUGH and not expected:
         return None
     covered = _mask(screen, [grown(tag.box, 1) for tag in tags])
@@ -147,9 +148,9 @@ def _touching(boxes: list[Box], others: list[Box]) -> list[Box]:
     return list(compress(boxes, np.any(np.all(touch, axis=2), axis=1).tolist()))
 
 
-def _is_ground(screen: Screen, colour: Pixels) -> bool:
+def _is_ground(sample: Pixels, colour: Pixels) -> bool:
     """Whether the page has whole bars of a colour. Black is not counted: some agents use no other."""
-    return bool(colour.max() > THICK and alike(screen.rgb[::8, ::8].copy(), colour, 2).mean() > GROUND)
+    return bool(colour.max() > THICK and cv2.mean(alike(sample, colour, 2))[0] > GROUND)
 
 
 def _draw(lines: Pixels, screen: Screen, outline: Outline) -> None:

@@ -61,13 +61,15 @@ def exact_outlines(screen: Screen, known: Pixels, tags: Sequence[Tag]) -> Iterat
     ys, xs = np.divmod(
         np.flatnonzero(straight > _opened(flat, THICK - 1, THICK - 1) | known), screen.box.width
     )
-    found, first_at, counts = np.unique(colours[ys, xs], return_index=True, return_counts=True)
+    in_lines = colours[ys, xs]
+    found, first_at, counts = np.unique(in_lines, return_index=True, return_counts=True)
     for packed, at in zip(*(it[counts >= MIN_OUTLINE // 2] for it in (found, first_at)), strict=True):
-        colour, own = screen.rgb[ys[at], xs[at]], colours[ys, xs] == packed
+        colour = screen.rgb[ys[at], xs[at]]
         if np.ptp(colour) < MIN_CHROMA and not (
             np.ptp(colour) and any(abs(tag.colour - colour).max() < TINT for tag in tags)
         ):
             continue
+        own = np.flatnonzero(in_lines == packed)
         bounds = Box(int(xs[own].min()), int(ys[own].min()), int(xs[own].max()) + 2, int(ys[own].max()) + 2)
         area = common(grown(bounds, PART_HEIGHTS.stop), screen.box)
         exact = (cut(colours, area) == packed).view(np.uint8)

@@ -1,5 +1,6 @@
 """Finds the tags of an agent's marks: small blocks of one colour, with a light number in them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -57,15 +58,13 @@ def digits_of(screen: Screen) -> list[Box]:
     return [Box(*box) for box in boxes[kept[:, 0]].tolist()]
 
 
-def numbered_tags(screen: Screen, digits: list[Box], under: Pixels | None = None) -> list[Tag]:
+def numbered_tags(screen: Screen, digits: list[Box], under: Pixels | None = None) -> Iterator[Tag]:
     """The tags around some digits, a page's own badges among them. A tag's foot may lie `under` others."""
-    tags: list[Tag] = []
     edges, tagged = np.array(digits).reshape(-1, 4), np.zeros(len(digits), bool)
     for index, digit in enumerate(digits):
         if not tagged[index] and (tag := _around(screen, digit, under)):
-            tags.append(tag)
+            yield tag
             tagged |= ((edges[:, :2] >= tag.box[:2]) & (edges[:, 2:] <= tag.box[2:])).all(axis=1)
-    return tags
 
 
 def parts_of_tags(rgb: Pixels, colour: Pixels, outline: Pixels) -> list[Box]:
