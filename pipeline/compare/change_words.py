@@ -23,7 +23,9 @@ def in_words(change: Change) -> str:
         return f"{before or 'a text'} is gone"
     if change.change == "moved":
         return f"{after or before or 'a part'} moved"
-    return f"{'the error ' * (change.element_type == 'error')}{after or 'a text'} appeared"
+    if change.element_type == "error":
+        return f"the error {after} appeared" if after else "an error appeared"
+    return f"{after or 'a text'} appeared"
 
 
 def described(change: Change) -> str:

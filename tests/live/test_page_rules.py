@@ -474,3 +474,21 @@ def test_a_line_that_the_good_runs_showed_under_the_pointer_may_not_lose_half_it
     good = [alone("~Forty plots beside the river. Read the ndbook first", night) for night in range(5)]
     assert kinds(good, alone("Forty plots beside the river. Read the handbook first", 5)) == []
     assert kinds(good, alone("handbook first", 5)) == ["text"]
+
+
+ON_RED = {"ink": (255, 255, 255), "ground": (150, 20, 20)}
+UNREAD_ALERT = ON_RED | {"type": "error", "legible": False}
+
+
+@pytest.mark.parametrize("tonight", ["Wxqrtzvk", "Wxqrtzvh"])
+def test_a_line_that_good_runs_show_alike_is_no_new_error_whatever_it_is_taken_for(tonight):
+    good = nights(lambda _: page("Search", ("Wxqrtzvk", ON_RED), *STEADY))
+    assert "error" not in kinds(good, run(page("Search", (tonight, UNREAD_ALERT), *STEADY)))
+
+
+@pytest.mark.parametrize("usual", [None, "Wxqrtzvk", ("Opening hours", ON_RED)])
+def test_an_unread_alert_is_an_error_where_good_runs_have_nothing_another_look_or_other_words(usual):
+    good = nights(lambda _: page("Search", usual, *STEADY))
+    worst = judge(good, run(page("Search", ("Wxqrtzvk", UNREAD_ALERT), *STEADY)))[0]
+    assert (worst.kind, worst.level) == ("error", "severe")
+    assert worst.message.endswith(": an error appeared")

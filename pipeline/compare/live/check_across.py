@@ -12,7 +12,8 @@ from pipeline.compare.live.recognise import Known, Shown
 from pipeline.expectations.describe import good_runs
 from pipeline.expectations.errors import is_new_error
 from pipeline.expectations.model import Expectations
-from pipeline.pages.looks import SAME_GROUND
+from pipeline.pages.looks import SAME_GROUND, same_look
+from pipeline.pages.match import Match, misread
 from pipeline.pages.model import Line, apart
 from pipeline.pages.values import Value
 from pipeline.screens.pixels.geometry import union
@@ -34,7 +35,9 @@ def check_errors(shown: Shown, expected: Expectations) -> Iterator[Difference]:
     known = shown.known is not None
     new = [line for line in shown.page.lines if line.template not in expected.weights]
     told: list[Line] = []
-    for line in shown.page.lines:
+    for index, line in enumerate(shown.page.lines):
+        if shown.known and _is_as_usual(index, shown.known.laid):
+            continue
         whole = _wrapped(line, new)
         if line in told or not any(
             is_new_error(one, shown.page, expected.errors, known=known) for one in {line, _joined(whole)}
@@ -54,6 +57,15 @@ def check_errors(shown: Shown, expected: Expectations) -> Iterator[Difference]:
             runs=expected.runs,
             plain=True,
         )
+
+
+def _is_as_usual(index: int, laid: Match) -> bool:
+    """Whether the good run has the very line. A logo on a red bar is taken for an error now and then."""
+    if index not in laid.taken:
+        return False
+    usual, line = laid.source.lines[laid.taken[index]], laid.target.lines[index]
+    alike = usual.text == line.text if line.legible else misread(usual.spelling, line.spelling)
+    return alike and same_look(usual, line, laid.scale)
 
 
 def _wrapped(line: Line, new: Sequence[Line]) -> list[Line]:
