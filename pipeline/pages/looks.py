@@ -46,17 +46,21 @@ def is_restyled(laid: Match, among: list[int], share: float) -> bool:
 
 def other_pictures(laid: Match, among: tuple[int, ...] | range) -> list[int]:
     """Returns those of the source's pictures that the target has in view, and lacks or shows otherwise."""
-    boxes = np.array([picture.box for picture in laid.target.pictures], int).reshape(-1, 4)
-    tones = np.array([picture.tone for picture in laid.target.pictures], int).reshape(-1, 3)
+    boxes = np.array([picture.box for picture in laid.target.pictures], int).reshape(-1, 4).T.copy()
+    own = [laid.source.pictures[index] for index in among]
+    places = laid.follow_all([picture.box for picture in own]).tolist()
     found = []
-    for index in among:
-        box, tone = laid.source.pictures[index].box, laid.source.pictures[index].tone
-        place = laid.follow(box)
+    for index, picture, place in zip(among, own, places, strict=True):
+        if not laid.target.shows(Box(*place)):
+            continue
         # A fixed bar and the content under it move apart, so either place will do.
         near = (
-            np.minimum(np.abs(boxes - place).max(axis=1), np.abs(boxes - box).max(axis=1)) <= 4 * laid.scale
+            np.abs(boxes - np.array([place, picture.box])[..., None]).max(axis=1).min(axis=0)
+            <= 4 * laid.scale
         )
-        if laid.target.shows(place) and not (np.abs(tones[near] - tone).max(axis=1) <= SAME_TONE).any():
+        if not any(
+            apart(laid.target.pictures[at].tone, picture.tone) <= SAME_TONE for at in np.flatnonzero(near)
+        ):
             found.append(index)
     return found
 
@@ -81,8 +85,10 @@ def grow(cells: Mask, reach: int) -> Mask:
     """Returns the cells that lie within some steps of these, across and down."""
     if not cells.size:
         return cells
-    size = 2 * reach + 1
-    return np.asarray(sliding_window_view(np.pad(cells, reach), (size, size)).any(axis=(2, 3)))
+    grown = np.pad(cells, reach)
+    for axis in (0, 1):
+        grown = np.asarray(sliding_window_view(grown, 2 * reach + 1, axis).any(axis=2))
+    return grown
 
 
 def other_surfaces(laid: Match, steady: Mask) -> Box | None:

@@ -1,6 +1,7 @@
 """Lays one page over another by their text, so that a place follows a scroll, a banner or another scale."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -27,6 +28,8 @@ STRAYED = 10
 VEILED = 0.65
 # Learning lays the same two screens over each other several times.
 _REMEMBERED = 256
+# Turns an offset into that of a box's four edges.
+_CORNERS = np.array([0, 1, 0, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +58,19 @@ class Match:
         return round(float(np.median(self._guides[1][:, 1])))
 
     def follow(self, box: Box) -> Box:
-        """Returns where a box of the source lies in the target, going by the nearest line."""
+        return Box(*self.follow_all([box])[0].tolist())
+
+    def follow_all(self, boxes: Sequence[Box]) -> NDArray[np.int64]:
+        """Returns where boxes of the source lie in the target, going by the nearest line."""
         places, offsets = self._guides
-        scaled = np.array([box], np.float64) * self.scale
-        return _box(scaled[0] + np.tile(offsets[_nearest(scaled, places, 1)[0, 0]], 2))
+        scaled = np.array(boxes, np.float64).reshape(-1, 4) * self.scale
+        return np.asarray(np.rint(scaled + offsets[_nearest(scaled, places, 1), _CORNERS]), np.int64)
 
     def follow_back(self, box: Box) -> Box:
         places, offsets = self._guides
         own = np.array([box], np.float64)
-        offset = offsets[_nearest(own, places + np.tile(offsets, 2), 1)[0, 0]]
-        return _box((own[0] - np.tile(offset, 2)) / self.scale)
+        offset = offsets[_nearest(own, places + offsets[:, _CORNERS], 1), _CORNERS]
+        return Box(*map(round, ((own - offset)[0] / self.scale).tolist()))
 
     def strayed(self, index: int) -> bool:
         """Whether a line that both have lies in quite another column, on screens of one width."""
@@ -73,8 +79,8 @@ class Match:
 
     def texts_at(self, box: Box) -> list[str]:
         """Returns what the target says in a box, from left to right."""
-        lines = sorted(self.target.lines, key=lambda line: line.box.x0)
-        return [line.text for line in lines if same_line(line.box, box)]
+        lines = (line for line in self.target.lines if line.box.y0 < box.y1 and same_line(line.box, box))
+        return [line.text for line in sorted(lines, key=lambda line: line.box.x0)]
 
     @cached_property
     def in_view(self) -> list[bool]:
@@ -88,7 +94,7 @@ class Match:
         """For each line of the target, whether the source shows its place."""
         places, offsets = self._guides
         size = self.source.size[0] * self.scale, self.source.size[1] * self.scale
-        found = _shown(self.target.boxes, places + np.tile(offsets, 2), -offsets, size)
+        found = _shown(self.target.boxes, places + offsets[:, _CORNERS], -offsets, size)
         return [shown or index in self.taken for index, shown in enumerate(found)]
 
     @cached_property
@@ -132,6 +138,8 @@ def match(source: Page, target: Page, entries: frozenset[int] = frozenset()) -> 
 
 def misread(first: str, second: str) -> bool:
     """Returns whether two templates or spellings may be two readings of one line."""
+    if first == second:
+        return True
     longer = max(len(first), len(second))
     allowed = max(int(MISREAD * longer), int(longer > MIN_LETTERS))
     distance = Levenshtein.distance(first, second, score_cutoff=allowed)
@@ -208,7 +216,7 @@ def _nearest(boxes: Boxes, places: Boxes, count: int) -> NDArray[np.intp]:
     """What is above or below a line moves with it more often than what is beside it."""
     across = np.maximum(np.maximum(places[:, 0] - boxes[:, 2, None], boxes[:, 0, None] - places[:, 2]), 0)
     down = places[:, 1] - boxes[:, 1, None]
-    distance = across + np.maximum(1.5 * down, -down)
+    distance: Boxes = across + np.maximum(1.5 * down, -down)
     if count == 1:
         return distance.argmin(axis=1, keepdims=True)
     return distance.argsort(axis=1, kind="stable")[:, :count]
@@ -223,26 +231,25 @@ def _paired(
     reach: float,
 ) -> dict[int, int]:
     """Adds the best of some possible pairs to those known. `reach` is sideways, in heights of the line."""
-    # Most lines have their partner already.
-    open_ = np.ones(len(source), bool), np.ones(len(target), bool)
-    open_[0][list(known)] = open_[1][list(known.values())] = False
-    wanted = open_[0][possible[0]] & open_[1][possible[1]]
-    if not wanted.any():
+    # Most lines have their partner already, and most of the other pairs lie on other rows.
+    alone = np.ones(len(source), bool), np.ones(len(target), bool)
+    alone[0][list(known)] = alone[1][list(known.values())] = False
+    if not (wanted := alone[0][possible[0]] & alone[1][possible[1]]).any():
         return dict(known)
-    here, there, cost = (column[wanted] for column in possible)
-    rows, row_of = np.unique(here, return_inverse=True)
+    here, there, cost = possible[0][wanted], possible[1][wanted], possible[2][wanted]
     places, offsets = _guides(source, target, known, entries)
-    usual = np.broadcast_to([np.median(offsets, axis=0), (0, 0)], (len(rows), 2, 2))
-    tried = np.concatenate([offsets[_nearest(source[rows], places, NEIGHBOURS)], usual], axis=1)[row_of]
-    height = np.minimum(source[here, 3] - source[here, 1], target[there, 3] - target[there, 1])[:, None]
-    left, top, right, bottom = (target[there] - source[here]).T[:, :, None]
-    down = np.abs((top + bottom) / 2 - tried[:, :, 1]) / height
-    across = np.min([np.abs(edge - tried[:, :, 0]) for edge in (left, right, (left + right) / 2)], axis=0)
+    usual = np.broadcast_to([np.median(offsets, axis=0), (0, 0)], (len(source), 2, 2))
+    tried = np.concatenate([offsets[_nearest(source, places, NEIGHBOURS)], usual], axis=1).T
+    (_, old_top, _, old_foot), (_, new_top, _, new_foot) = source.T, target.T
+    height = np.minimum((old_foot - old_top)[here], (new_foot - new_top)[there])
+    down = np.abs(((new_top + new_foot)[there] - (old_top + old_foot)[here]) / 2 - tried[1][:, here]) / height
+    level = (down <= 0.7).any(axis=0)
+    here, there, cost, height, down = here[level], there[level], cost[level], height[level], down[:, level]
+    left, _, right, _ = (target[there] - source[here]).T
+    across = np.abs(np.array([left, right, (left + right) / 2])[:, None] - tried[0][:, here]).min(axis=0)
     across /= reach * height
-    distance = np.where(
-        (down <= 0.7) & (across <= 1), down + across + 0.05 * np.arange(down.shape[1]), np.inf
-    )
-    total = cost + distance.min(axis=1)
+    later = 0.05 * np.arange(len(down))[:, None]
+    total = cost + np.where((down <= 0.7) & (across <= 1), down + across + later, np.inf).min(axis=0)
     pairs, used = dict(known), set(known.values())
     order = np.argsort(total, kind="stable")[: np.isfinite(total).sum()]
     for one, other in zip(here[order].tolist(), there[order].tolist(), strict=True):
@@ -257,9 +264,9 @@ def _shown(boxes: Boxes, places: Boxes, offsets: Boxes, size: tuple[float, float
     if not len(boxes):
         return []
     own = offsets[_nearest(boxes, places, 1)[:, 0]]
-    landed, height = boxes + np.tile(own, 2), boxes[:, 3] - boxes[:, 1]
+    landed, height = boxes + own[:, _CORNERS], boxes[:, 3] - boxes[:, 1]
     inside = (landed[:, :2] > (-3, 1)).all(axis=1) & (landed[:, 2:] < np.subtract(size, (-3, 2))).all(axis=1)
-    there = places + np.tile(offsets, 2)
+    there = places + offsets[:, _CORNERS]
     other = _nearest(landed, there, 1)[:, 0]
     stayed = (np.abs(offsets[other, 1]) < 3) & (np.abs(own[:, 1]) > height)
     outward = (there[other, 1] - landed[:, 1]) * np.sign(own[:, 1]) < 2 * height
@@ -267,7 +274,3 @@ def _shown(boxes: Boxes, places: Boxes, offsets: Boxes, size: tuple[float, float
         inside & ~(stayed & outward & (np.abs(there[other, 1] - landed[:, 1]) < 4 * height))
     ).tolist()
     return shown
-
-
-def _box(edges: Boxes) -> Box:
-    return Box(*(round(edge) for edge in edges.tolist()))

@@ -16,6 +16,7 @@ def serve() -> None:
     import pipeline.compare.traces  # noqa: F401
 
     gc.freeze()
+    gc.set_threshold(20_000)  # Pages and expectations are many small objects that live long.
     gc.enable()
 
     def beat() -> None:
