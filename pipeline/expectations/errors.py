@@ -26,9 +26,9 @@ def usual_errors(runs: Sequence[Run]) -> tuple[str, ...]:
     )
 
 
-def is_new_error(line: Line, page: Page, usual: Sequence[str], *, known: bool) -> bool:
-    """On a `known` page, words or looks alone will do. A usual error with another code is a new one."""
-    if not (_looks_so(line, page, known=known) or (known and _says_so(line))):
+def is_new_error(line: Line, page: Page, usual: Sequence[str], *, known: bool, new_look: bool) -> bool:
+    """On a `known` page, words alone will do, or a `new_look`. A usual error with another code is new."""
+    if not (_looks_so(line, page, known=known, new_look=new_look) or (known and _says_so(line))):
         return False
     alike = [
         text for text in usual if misread(template(text), line.template) or line.template in template(text)
@@ -43,14 +43,14 @@ def _says_so(line: Line) -> bool:
     return _trouble_in(line.text) in ("error", "refusal", "not_found")
 
 
-def _looks_so(line: Line, page: Page, *, known: bool) -> bool:
+def _looks_so(line: Line, page: Page, *, known: bool, new_look: bool) -> bool:
     """An agent's boxes colour whatever they enclose, and shops use red for offers, so words must help."""
     if line.type != "error" or page.marked or line.doubtful:
         return line.type == "error" and _says_so(line)
     worded = FAILURE.search(line.text) or (known and OBJECTION.search(line.text))
     # Dark letters on a tint are what an agent's box leaves. An alert has red ones, or light ones on red.
     alert = max(line.ink) - min(line.ink) > RED_INK or min(line.ink) > min(line.ground) + RED_INK
-    return bool(worded) or (known and alert and (not line.legible or len(line.text.split()) >= SENTENCE))
+    return bool(worded) or (new_look and alert and (not line.legible or len(line.text.split()) >= SENTENCE))
 
 
 def _codes(text: str) -> tuple[str, ...]:

@@ -128,12 +128,11 @@ def _line(
     if max(wordings.values()) > 1:
         return replace(expected, kind="rotating", label=_label(found), same_look=False)
     alike = [(one.text, runs[one.run]) for one in found if misread(template(one.text), line.template)]
-    replaced = len(alike) < len(found) or any(runs[run].era != runs[own.run].era for run in empty)
+    added = any(runs[run].era != runs[own.run].era for run in empty)
     values = ranges_of([(text, run) for text, run in alike if len(parse_values(text)) == len(line.values)])
-    moved_on = (
-        any(value.fixed for value in values) and len({text for text, _ in alike}) > 1 and len(wordings) > 1
-    )
-    return replace(expected, values=values, decided=(replaced or moved_on) and expected.required)
+    moved_on = any(value.fixed for value in values) and len({text for text, _ in alike}) > 1
+    decided = added or (len(wordings) > 1 and (len(alike) < len(found) or moved_on))
+    return replace(expected, values=values, decided=decided and expected.required)
 
 
 def _had_it(run: int, samples: dict[int, Sample], runs: Sequence[Run]) -> bool:
@@ -160,7 +159,7 @@ def _wordings(samples: Sequence[Sample]) -> int:
 
 def _has_odd_run(samples: Sequence[Sample], empty: int) -> bool:
     texts = [template(sample.text) for sample in samples] + [""] * empty
-    agreeing = max(sum(misread(text, other) for other in texts) for text in texts)
+    agreeing = max(sum(misread(text, other) for other in texts) for text in set(texts))
     return agreeing == len(texts) - 1 and any(map(has_words, texts))
 
 

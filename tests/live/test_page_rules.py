@@ -492,3 +492,34 @@ def test_an_unread_alert_is_an_error_where_good_runs_have_nothing_another_look_o
     worst = judge(good, run(page("Search", ("Wxqrtzvk", UNREAD_ALERT), *STEADY)))[0]
     assert (worst.kind, worst.level) == ("error", "severe")
     assert worst.message.endswith(": an error appeared")
+
+
+def test_words_of_failure_count_in_a_line_that_looks_as_usual():
+    def status(words, **style):
+        return page("Search", (f"The card that you gave for this order is {words}", ON_RED | style), *STEADY)
+
+    assert kinds(nights(lambda _: status("valid")), run(status("invalid", type="error"))) == ["error"]
+
+
+def with_line(text, x0, x1):
+    shown = page("Search", None, *STEADY)
+    return replace(shown, lines=(*shown.lines, Line(text, Box(x0, 110, x1, 124))))
+
+
+def test_a_line_that_is_read_as_part_of_a_longer_one_is_not_gone():
+    whole = with_line("Your choices hold on this site, as our policy says", 20, 370)
+    assert kinds([run(whole)] * 4 + [run(with_line("choices hold on", 55, 160))], run(whole)) == []
+
+
+def test_a_line_is_gone_though_a_neighbour_with_its_words_takes_its_place():
+    good = nights(lambda _: page("Search", ("Save draft", "Save draft and close"), *STEADY))
+    found = judge(good, run(page("Search", "Save draft and close", *STEADY)))
+    assert ["Save draft" in finding.message for finding in found] == [True]
+
+
+def test_misreads_of_one_line_are_not_taken_for_a_reviewers_decision():
+    # Each is a misreading of the first, and the last is too far from the second.
+    texts = ["Written by the editors", "Wrixxen by the editors", "Written by the edixxrs"]
+    (screen, *_) = learn([run(page("Search", text, *STEADY)) for text in texts]).screens
+    assert [line.kind for line in screen.lines if len(line.samples) == 3] == ["steady"] * len(screen.lines)
+    assert not any(line.decided for line in screen.lines)

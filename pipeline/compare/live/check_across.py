@@ -36,11 +36,11 @@ def check_errors(shown: Shown, expected: Expectations) -> Iterator[Difference]:
     new = [line for line in shown.page.lines if line.template not in expected.weights]
     told: list[Line] = []
     for index, line in enumerate(shown.page.lines):
-        if shown.known and _is_as_usual(index, shown.known.laid):
-            continue
         whole = _wrapped(line, new)
+        new_look = shown.known is not None and not _looks_as_usual(index, shown.known.laid)
         if line in told or not any(
-            is_new_error(one, shown.page, expected.errors, known=known) for one in {line, _joined(whole)}
+            is_new_error(one, shown.page, expected.errors, known=known, new_look=new_look)
+            for one in {line, _joined(whole)}
         ):
             continue
         told += whole
@@ -59,13 +59,12 @@ def check_errors(shown: Shown, expected: Expectations) -> Iterator[Difference]:
         )
 
 
-def _is_as_usual(index: int, laid: Match) -> bool:
-    """Whether the good run has the very line. A logo on a red bar is taken for an error now and then."""
+def _looks_as_usual(index: int, laid: Match) -> bool:
+    """Then only its words can make it an error. A logo on a red bar is taken for one now and then."""
     if index not in laid.taken:
         return False
     usual, line = laid.source.lines[laid.taken[index]], laid.target.lines[index]
-    alike = usual.text == line.text if line.legible else misread(usual.spelling, line.spelling)
-    return alike and same_look(usual, line, laid.scale)
+    return misread(usual.spelling, line.spelling) and same_look(usual, line, laid.scale)
 
 
 def _wrapped(line: Line, new: Sequence[Line]) -> list[Line]:

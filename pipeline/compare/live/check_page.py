@@ -8,7 +8,13 @@ from rapidfuzz import fuzz
 
 from pipeline.compare.live.differences import Difference
 from pipeline.compare.live.growth import check_new_lines, is_pushed_away
-from pipeline.compare.live.misreads import is_cut_otherwise, is_filled_label, is_fragment, is_recounted
+from pipeline.compare.live.misreads import (
+    is_cut_otherwise,
+    is_filled_label,
+    is_fragment,
+    is_in_a_longer_line,
+    is_recounted,
+)
 from pipeline.compare.live.recognise import Known, Shown
 from pipeline.expectations.describe import good_runs, line_evidence, range_in_words
 from pipeline.expectations.model import Expectations, ExpectedLine
@@ -188,7 +194,7 @@ def _missing(found: Difference, index: int, known: Known) -> Iterator[Difference
             yield replace(
                 found, kind="rotating", message=f'nothing is where "{usual.text}" and the like were'
             )
-    elif not is_cut_otherwise(usual, found.box, known):
+    elif not (is_cut_otherwise(usual, found.box, known) or is_in_a_longer_line(usual, found.box, known)):
         # OCR often passes over a bare number.
         bare = not has_words(usual.template) and not any(value.is_money for value in usual.values)
         yield replace(found, doubtful=found.doubtful or bare)

@@ -6,7 +6,7 @@ from pipeline.compare.live.recognise import Known
 from pipeline.expectations.model import Expectations
 from pipeline.pages.match import has_words, misread
 from pipeline.pages.model import Line
-from pipeline.pages.values import spelling
+from pipeline.pages.values import spelling, template
 from pipeline.screens.model import Box
 from pipeline.screens.pixels.geometry import grown, touches
 
@@ -24,6 +24,14 @@ def is_cut_otherwise(usual: Line, box: Box, known: Known) -> bool:
     back = known.laid.follow_back(row)
     was = [line.spelling for line in before if touches(grown(line.box, 0, -line.box.height // 3), back)]
     return (len(was) > 1 or len(known.laid.texts_at(row)) > 1) and misread("".join(was), now)
+
+
+def is_in_a_longer_line(usual: Line, box: Box, known: Known) -> bool:
+    """Whether its words are part of a line in its place. That line is judged, unless it is a neighbour."""
+    return has_words(usual.template) and any(
+        usual.template in text and text not in known.laid.source.templates
+        for text in map(template, known.laid.texts_at(box))
+    )
 
 
 def is_filled_label(line: Line, label: Line, known: Known, expected: Expectations) -> bool:
