@@ -218,7 +218,7 @@ def _nearest(boxes: Boxes, places: Boxes, count: int) -> NDArray[np.intp]:
     down = places[:, 1] - boxes[:, 1, None]
     distance: Boxes = across + np.maximum(1.5 * down, -down)
     if count == 1:
-        return distance.argmin(axis=1, keepdims=True)
+        return np.asarray(distance.argmin(axis=1, keepdims=True))
     return distance.argsort(axis=1, kind="stable")[:, :count]
 
 
