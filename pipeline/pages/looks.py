@@ -25,9 +25,13 @@ def same_look(old: Line, new: Line, scale: float) -> bool:
         return False
     if old.text != new.text:
         return True
-    widths = sorted((old.box.width * scale + 4, new.box.width + 4))
     weights = sorted((old.weight, new.weight))
-    return widths[1] <= SAME_WIDTH * widths[0] and (scale != 1 or weights[1] <= SAME_WEIGHT * weights[0])
+    return same_width(old, new, scale) and (scale != 1 or weights[1] <= SAME_WEIGHT * weights[0])
+
+
+def same_width(old: Line, new: Line, scale: float) -> bool:
+    widths = sorted((old.box.width * scale + 4, new.box.width + 4))
+    return widths[1] <= SAME_WIDTH * widths[0]
 
 
 def is_faded(old: Line, new: Line) -> bool:

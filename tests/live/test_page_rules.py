@@ -501,9 +501,33 @@ def test_words_of_failure_count_in_a_line_that_looks_as_usual():
     assert kinds(nights(lambda _: status("valid")), run(status("invalid", type="error"))) == ["error"]
 
 
-def with_line(text, x0, x1):
-    shown = page("Search", None, *STEADY)
-    return replace(shown, lines=(*shown.lines, Line(text, Box(x0, 110, x1, 124))))
+def with_line(text, x0, x1, offer=None, **style):
+    shown = page("Search", None, offer, None, *STEADY)
+    return replace(shown, lines=(*shown.lines, Line(text, Box(x0, 110, x1, 124), **style)))
+
+
+def test_an_alert_is_new_if_a_word_differs_beside_a_value_that_varies():
+    good = nights(lambda night: with_line(f"Parcel {9100 + night} is marked as delivered", 20, 260, **ON_RED))
+    alert = with_line("Parcel 9105 is marked as undelivered", 20, 274, type="error", **ON_RED)
+    assert kinds(good, run(alert, night=5)) == ["error"]
+
+
+def test_an_unread_alert_is_new_where_good_runs_have_a_small_logo():
+    good = nights(lambda _: with_line("", 20, 60, legible=False, **ON_RED))
+    assert "error" in kinds(good, run(with_line("..", 20, 420, **UNREAD_ALERT)))
+
+
+def test_a_line_is_gone_if_a_longer_one_that_no_good_run_shows_has_its_words():
+    good = nights(lambda night: with_line("In stock", 100, 156, OFFERS[night]))
+    denied = with_line("No longer in stock at any of our shops", 20, 286, "Atlases are new")
+    assert ["In stock" in finding.message for finding in judge(good, run(denied, night=5))] == [True]
+
+
+def test_a_line_is_gone_if_the_longer_one_has_another_value():
+    def whole(price):
+        return run(with_line(f"The hardback edition of this book costs {price} with postage", 20, 400))
+
+    assert kinds([whole("$40.00")] + [run(with_line("costs $40.00", 230, 310))] * 4, whole("$0.00")) != []
 
 
 def test_a_line_that_is_read_as_part_of_a_longer_one_is_not_gone():

@@ -12,7 +12,7 @@ from pipeline.compare.live.recognise import Known, Shown
 from pipeline.expectations.describe import good_runs
 from pipeline.expectations.errors import is_new_error
 from pipeline.expectations.model import Expectations
-from pipeline.pages.looks import SAME_GROUND, same_look
+from pipeline.pages.looks import SAME_GROUND, same_look, same_width
 from pipeline.pages.match import Match, misread
 from pipeline.pages.model import Line, apart
 from pipeline.pages.values import Value
@@ -64,7 +64,8 @@ def _looks_as_usual(index: int, laid: Match) -> bool:
     if index not in laid.taken:
         return False
     usual, line = laid.source.lines[laid.taken[index]], laid.target.lines[index]
-    return misread(usual.spelling, line.spelling) and same_look(usual, line, laid.scale)
+    alike = usual.template == line.template if line.legible else misread(usual.spelling, line.spelling)
+    return alike and same_width(usual, line, laid.scale) and same_look(usual, line, laid.scale)
 
 
 def _wrapped(line: Line, new: Sequence[Line]) -> list[Line]:

@@ -51,7 +51,7 @@ def check_lines(shown: Shown, known: Known, expected: Expectations, day: int | N
         if index not in laid.same and rule.kind == "steady" and is_pushed_away(index, known):
             yield replace(found, variation="list")
         elif line is None:
-            yield from _missing(found, index, known)
+            yield from _missing(found, index, known, expected)
         elif placeholders(line.text) - {word for one in rule.samples for word in placeholders(one.text)}:
             yield replace(found, plain=True)
         elif line.template.startswith(usual.template) and is_filled_label(line, usual, known, expected):
@@ -177,7 +177,7 @@ def _varying(found: Difference, rule: ExpectedLine, usual: Line, line: Line) -> 
         yield replace(found, variation="list" if rule.kind == "entry" else "text")
 
 
-def _missing(found: Difference, index: int, known: Known) -> Iterator[Difference]:
+def _missing(found: Difference, index: int, known: Known, expected: Expectations) -> Iterator[Difference]:
     rule, usual = known.screen.lines[index], known.laid.source.lines[index]
     if not known.laid.source.shows(usual.box) or not (has_words(usual.template) or usual.values):
         return
@@ -194,7 +194,9 @@ def _missing(found: Difference, index: int, known: Known) -> Iterator[Difference
             yield replace(
                 found, kind="rotating", message=f'nothing is where "{usual.text}" and the like were'
             )
-    elif not (is_cut_otherwise(usual, found.box, known) or is_in_a_longer_line(usual, found.box, known)):
+    elif not (
+        is_cut_otherwise(usual, found.box, known) or is_in_a_longer_line(usual, found.box, known, expected)
+    ):
         # OCR often passes over a bare number.
         bare = not has_words(usual.template) and not any(value.is_money for value in usual.values)
         yield replace(found, doubtful=found.doubtful or bare)

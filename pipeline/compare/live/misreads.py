@@ -26,11 +26,11 @@ def is_cut_otherwise(usual: Line, box: Box, known: Known) -> bool:
     return (len(was) > 1 or len(known.laid.texts_at(row)) > 1) and misread("".join(was), now)
 
 
-def is_in_a_longer_line(usual: Line, box: Box, known: Known) -> bool:
-    """Whether its words are part of a line in its place. That line is judged, unless it is a neighbour."""
+def is_in_a_longer_line(usual: Line, box: Box, known: Known, expected: Expectations) -> bool:
+    """Whether it is part of a line in its place, as only other good runs read that on this page."""
+    of_others = expected.groups[known.screen.group].templates.difference(known.laid.source.templates)
     return has_words(usual.template) and any(
-        usual.template in text and text not in known.laid.source.templates
-        for text in map(template, known.laid.texts_at(box))
+        usual.spelling in spelling(text) and template(text) in of_others for text in known.laid.texts_at(box)
     )
 
 
