@@ -71,5 +71,10 @@ def _p_values(task: Counts) -> NDArray[np.float64]:
     attempts, own = task.baseline_attempts + task.candidate_attempts, task.candidate_attempts
     right = task.baseline_right + task.candidate_right
     # SciPy has this, and takes longer to load than a small night takes to summarise.
-    ways = list(accumulate(comb(right, n) * comb(attempts - right, own - n) for n in range(own + 1)))
-    return np.array([count / ways[-1] for count in ways])
+    wrong = attempts - right
+    fewest = max(own - wrong, 0)
+    ways = [0] * fewest + [comb(right, fewest) * comb(wrong, own - fewest)]
+    for n in range(fewest, own):  # Each from the last, since `comb` is slow on thousands.
+        ways.append(ways[-1] * (right - n) * (own - n) // ((n + 1) * (wrong - own + n + 1)))
+    total = sum(ways)
+    return np.array([count / total for count in accumulate(ways)])
