@@ -40,3 +40,9 @@ def test_eight_bits_are_as_confident_as_the_full_model_and_are_another_model(rea
 
 def test_the_cache_tells_the_two_apart():
     assert OWN.digest() != OWN._replace(eight_bits=False).digest()
+
+
+def test_only_the_measured_recogniser_runs_in_eight_bits(tmp_path):
+    (tmp_path / "det.onnx").symlink_to(OWN.detector)
+    (tmp_path / "rec.onnx").write_bytes(OWN.recogniser.read_bytes() + b"\0")
+    assert (OWN.eight_bits, find_models(str(tmp_path)).eight_bits) == (True, False)

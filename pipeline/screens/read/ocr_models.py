@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from pipeline.errors import PipelineError
 
+# The one recogniser that has been measured in 8 bits. Any other, a later RapidOCR's too, runs as it is.
+MEASURED = "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884"
+
 
 class Models(NamedTuple):
     detector: Path
     recogniser: Path
     eight_bits: bool
-    """Only the recogniser that comes with RapidOCR has been measured in 8 bits. Others run as they are."""
 
     @property
     def files(self) -> tuple[Path, Path]:
@@ -24,13 +26,13 @@ class Models(NamedTuple):
 
 def find_models(folder: str | None) -> Models:
     """The models in a folder, or those that came with RapidOCR."""
-    own = folder is None
     if folder is None:
         package = find_spec("rapidocr")
         if package is None or package.origin is None:
             raise PipelineError("RapidOCR is not installed. Install `pipeline` again, with its dependencies.")
         folder = str(Path(package.origin).with_name("models"))
-    return Models(_only(Path(folder), "*det*.onnx"), _only(Path(folder), "*rec*.onnx"), eight_bits=own)
+    detector, recogniser = (_only(Path(folder), pattern) for pattern in ("*det*.onnx", "*rec*.onnx"))
+    return Models(detector, recogniser, eight_bits=_digest(recogniser).hex() == MEASURED)
 
 
 def _only(folder: Path, pattern: str) -> Path:
