@@ -21,7 +21,7 @@ from pipeline.runner.dispatch import ShardRunner, for_each
 from pipeline.runner.executor import Executor
 from pipeline.runner.inline import InlineExecutor
 from pipeline.runner.local import LocalExecutor
-from pipeline.runner.plan import Plan, apart, make_plan
+from pipeline.runner.plan import Plan, in_lanes, make_plan
 from pipeline.runner.publish import check_run_id, claim_run_id, new_run_id, publish
 from pipeline.runner.shard import Finished, Shard
 from pipeline.runner.work import Work, claim_work
@@ -119,7 +119,7 @@ def _do_shards(
     reused = len(finished)
     if reused:
         log.info("Resuming: %d of %d shards were already finished.", reused, len(shards))
-    todo = apart([shard for shard in shards if shard.number not in finished], executor.workers)
+    todo = in_lanes([shard for shard in shards if shard.number not in finished], executor.workers)
     done = len(plan.pairs) - sum(len(shard.pairs) for shard in todo)
     progress(done, len(plan.pairs))
 

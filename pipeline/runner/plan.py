@@ -149,7 +149,7 @@ def cut(weights: Sequence[int], workers: int, most: int, joined: Container[int] 
     return ends
 
 
-def apart(shards: list[Task], workers: int) -> list[Task]:
+def in_lanes(shards: list[Task], workers: int) -> list[Task]:
     """Neighbours have screens in common, which two workers would both read. So each gets its own stretch.
 
     The small shards at the end stay there.

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from pipeline.runner.plan import MAX_SHARD_BYTES, apart, cut, make_plan
+from pipeline.runner.plan import MAX_SHARD_BYTES, cut, in_lanes, make_plan
 from pipeline.settings_file import load_settings
 from pipeline.storage import Location
 from tests.runner.harness import make_archives
@@ -72,7 +72,9 @@ def test_two_workers_finish_together_though_equal_sizes_hide_unequal_costs():
 
 
 def test_workers_start_far_apart_and_the_small_shards_come_last():
-    assert apart(list(range(9)), 2) == [0, 3, 1, 4, 2, 5, 6, 7, 8]
+    assert in_lanes(list(range(9)), 2) == [0, 3, 1, 4, 2, 5, 6, 7, 8]
     assert all(
-        sorted(apart(list(range(n)), workers)) == list(range(n)) for n in range(20) for workers in (1, 3, 64)
+        sorted(in_lanes(list(range(n)), workers)) == list(range(n))
+        for n in range(20)
+        for workers in (1, 3, 64)
     )
