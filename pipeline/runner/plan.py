@@ -24,7 +24,7 @@ from pipeline.decisions.model import Decisions
 from pipeline.errors import InputError
 from pipeline.runner.executor import Task
 from pipeline.screens.engine import code_version
-from pipeline.screens.read.ocr_models import find_models
+from pipeline.screens.read.ocr_models import model_files
 from pipeline.settings import ScreenSettings, Settings
 from pipeline.storage import Location
 
@@ -171,7 +171,7 @@ def _same_file(a: TraceFile, b: TraceFile) -> bool:
 
 def _screens_version(settings: ScreenSettings) -> object:
     """The image libraries and the models, whose files are stamped like traces rather than read."""
-    stats = (file.stat() for file in find_models(settings.ocr_models).files)
+    stats = (file.stat() for file in model_files(settings.ocr_models))
     return code_version(), [(stat.st_size, stat.st_ctime_ns) for stat in stats]
 
 

@@ -7,7 +7,7 @@ import pytest
 from pipeline.errors import PipelineError
 from pipeline.media import Shot
 from pipeline.screens.engine import Engine
-from pipeline.screens.read.ocr_models import find_models
+from pipeline.screens.read.ocr_models import find_models, model_files
 from pipeline.settings import IgnoreRule, ScreenSettings
 from tests.screens.scenes import drawn, retext, said
 
@@ -54,7 +54,7 @@ def test_the_cache_does_not_answer_for_other_rules(compare):
 
 
 def test_models_come_from_the_folder_that_the_settings_name(compare, engine, tmp_path):
-    for model in find_models(None).files:
+    for model in model_files(None):
         shutil.copy(model, tmp_path)
     settings = ScreenSettings(ocr_models=str(tmp_path))
     assert said(compare(BEFORE, AFTER, using=Engine(settings))) == [("changed", "Total $42", "Total $48")]

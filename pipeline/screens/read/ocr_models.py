@@ -14,25 +14,27 @@ MEASURED = "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884"
 class Models(NamedTuple):
     detector: Path
     recogniser: Path
+    file_digests: bytes
     eight_bits: bool
 
-    @property
-    def files(self) -> tuple[Path, Path]:
-        return self.detector, self.recogniser
-
     def digest(self) -> str:
-        return hashlib.sha256(b"".join([*map(_digest, self.files), bytes([self.eight_bits])])).hexdigest()
+        return hashlib.sha256(self.file_digests + bytes([self.eight_bits])).hexdigest()
 
 
 def find_models(folder: str | None) -> Models:
-    """The models in a folder, or those that came with RapidOCR."""
+    files = model_files(folder)
+    detector, recogniser = map(_digest, files)
+    return Models(*files, detector + recogniser, eight_bits=recogniser.hex() == MEASURED)
+
+
+def model_files(folder: str | None) -> tuple[Path, Path]:
+    """The detector and the recogniser in a folder, or those that came with RapidOCR. Neither is read."""
     if folder is None:
         package = find_spec("rapidocr")
         if package is None or package.origin is None:
             raise PipelineError("RapidOCR is not installed. Install `pipeline` again, with its dependencies.")
         folder = str(Path(package.origin).with_name("models"))
-    detector, recogniser = (_only(Path(folder), pattern) for pattern in ("*det*.onnx", "*rec*.onnx"))
-    return Models(detector, recogniser, eight_bits=_digest(recogniser).hex() == MEASURED)
+    return _only(Path(folder), "*det*.onnx"), _only(Path(folder), "*rec*.onnx")
 
 
 def _only(folder: Path, pattern: str) -> Path:
